@@ -1,0 +1,1 @@
+"""Fit formulas to tables. A plain library: no HTTP, database or queue."""

@@ -1,0 +1,92 @@
+"""Which rows and columns of a table a fit uses."""
+
+import re
+
+import numpy as np
+import polars as pl
+
+from biogp.engine.arrays import Mask
+from biogp.engine.data.recipe import matches
+from biogp.engine.data.table import Table, type_of
+from biogp.engine.params import FitParams
+from biogp.engine.problems import InputError, counted, listed
+
+ROW_NUMBER = re.compile(r"id|idx|index|row|nr|no\.?|#|unnamed.*|.*[ _]id|row.?(no|number)", re.I)
+MIN_COMPLETE_SHARE = 0.5
+
+
+def matching_rows(table: Table, params: FitParams, notes: list[str]) -> Mask:
+    rows = np.ones(len(table.frame), bool)
+    for column, value in params.where.items():
+        series = table[column]
+        matching = matches(series, value)
+        if not matching.any():
+            held = listed(series.drop_nulls().unique(maintain_order=True).head(11), most=10)
+            raise InputError(f"No row has {value!r} in {column!r}. It holds {held}.")
+        rows &= matching.fill_null(False).to_numpy()
+    if not rows.all():
+        notes.append(f"Left out {counted(np.sum(~rows), 'row')} that `where` does not match.")
+    return rows
+
+
+def complete_rows(table: Table, columns: list[str], rows: Mask, notes: list[str]) -> Mask:
+    """Those of `rows` that have a value in every one of the columns."""
+    gaps = {
+        column: rows & _missing(table, column) for column in columns if table[column].has_nulls()
+    }
+    gaps = {column: gap for column, gap in gaps.items() if gap.any()}
+    if not gaps:
+        return rows
+    dropped: Mask = np.logical_or.reduce(list(gaps.values()))
+    notes.append(f"Dropped {counted(dropped.sum(), 'row')} with a missing value in {listed(gaps)}.")
+    return rows & ~dropped
+
+
+def _missing(table: Table, column: str) -> Mask:
+    return table[column].is_null().to_numpy()
+
+
+def input_columns(
+    table: Table, target: str, params: FitParams, rows: Mask, notes: list[str]
+) -> list[str]:
+    excluded = {table[column].name for column in params.exclude}
+    if params.inputs is not None:
+        for column in params.inputs:
+            if column == target:
+                raise InputError(f"The target {target!r} cannot be one of its own inputs.")
+            if type_of(table[column]) == "text":
+                raise InputError(f"The input {column!r} is free text, not numbers or categories.")
+        return [column for column in dict.fromkeys(params.inputs) if column not in excluded]
+    excluded |= {target, params.weights, params.split.column, *params.where}  # type: ignore[arg-type]
+    offered = [series for series in table.frame if series.name not in excluded]
+    texts = [series.name for series in offered if type_of(series) == "text"]
+    counters = [series.name for series in offered if _numbers_the_rows(series)]
+    if len(texts) + len(counters) == len(offered):
+        counters = []  # then the formula can only be meant to be of them
+    notes += [f"{column!r} is not an input: it is free text." for column in texts]
+    notes += [f"{column!r} is not an input: it numbers the rows." for column in counters]
+    usable = [series.name for series in offered if series.name not in texts + counters]
+    return _without_sparse(table, usable, rows, notes)
+
+
+def _numbers_the_rows(series: pl.Series) -> bool:
+    """Distinct whole numbers under a header such as "ID", or with no header, a count."""
+    if series.dtype != pl.Float64 or series.count() < 2:
+        return False
+    if series.name == "column_1":
+        return bool((series.diff() == 1).all())
+    is_named_so = ROW_NUMBER.fullmatch(series.name) is not None
+    return is_named_so and series.n_unique() == len(series) and bool((series % 1 == 0).all())
+
+
+def _without_sparse(table: Table, columns: list[str], rows: Mask, notes: list[str]) -> list[str]:
+    """Leave out the columns with the most gaps, rather than most of the rows."""
+    complete, sparse = rows, []
+    for column in sorted(columns, key=lambda column: table[column].null_count()):
+        narrower = complete & ~_missing(table, column) if table[column].has_nulls() else complete
+        if narrower.sum() < MIN_COMPLETE_SHARE * rows.sum():
+            sparse.append(column)
+            notes.append(f"{column!r} is not an input: too many of its values are missing.")
+        else:
+            complete = narrower
+    return [column for column in columns if column not in sparse]

@@ -1,0 +1,1 @@
+"""Formulas: the functions, the tree, and what can be done with one."""

@@ -1,0 +1,203 @@
+"""Rewrite a formula as a shorter one that has the same value wherever the first has any.
+
+A formula is read into a sum of products of powers, where like parts meet and cancel, and is
+then written out again. Products are never multiplied out, so no rewrite grows without bound.
+"""
+
+import math
+from functools import lru_cache, reduce
+from typing import TypeAlias
+
+import numpy as np
+
+from biogp.engine.formula.functions import FUNCTIONS
+from biogp.engine.formula.tree import Call, Formula, add_up, call, size, summands
+
+Product: TypeAlias = tuple[tuple[Formula, float], ...]  # bases and their exponents, sorted
+Sum: TypeAlias = dict[Product, float]  # products and their coefficients; () is the constant
+CACHED = 4096
+
+
+def simplify(formula: Formula) -> Formula:
+    plain = _without_square(formula)
+    try:
+        shorter = _write_sum(_read(plain))
+    except ArithmeticError:
+        return plain
+    return shorter if size(shorter) <= size(plain) else plain
+
+
+def _without_square(formula: Formula) -> Formula:
+    if not isinstance(formula, Call):
+        return formula
+    arguments = tuple(map(_without_square, formula.arguments))
+    if formula.function == "square":
+        return call("pow", arguments[0], 2.0)
+    return Call(formula.function, arguments)
+
+
+@lru_cache(CACHED)
+def _read(formula: Formula) -> Sum:
+    """The result is shared between callers, who must not change it."""
+    if isinstance(formula, str):
+        return {((formula, 1.0),): 1.0}
+    if not isinstance(formula, Call):
+        return _constant(formula)
+    if formula.function in ("add", "sub"):
+        total: Sum = {}
+        for sign, summand in summands(formula):
+            for product, coefficient in _read(summand).items():
+                total[product] = total.get(product, 0.0) + sign * coefficient
+        return {product: _finite(value) for product, value in total.items() if value}
+    parts = [_read(argument) for argument in formula.arguments]
+    numbers = [part.get((), 0.0) for part in parts if not any(part)]
+    if len(numbers) == len(parts):
+        with np.errstate(all="ignore"):
+            return _constant(float(FUNCTIONS[formula.function].evaluate(*numbers)))
+    match formula.function:
+        case "neg":
+            return {product: -coefficient for product, coefficient in parts[0].items()}
+        case "mul":
+            return _multiply(*parts)
+        case "div":
+            return _multiply(parts[0], _raise(parts[1], -1.0))
+        case "sqrt":
+            return _raise(parts[0], 0.5)
+        case "pow" if not any(parts[1]):
+            return _raise(parts[0], numbers[0])
+        case "exp":
+            return _exponential(parts[0])
+        case "max" | "min" if parts[0] == parts[1]:
+            return parts[0]
+    written = tuple(map(_write_sum, parts))
+    match formula.function, written[0]:
+        case "log", Call("exp", (inner,)):
+            return _read(inner)
+    return {((Call(formula.function, written), 1.0),): 1.0}
+
+
+def _finite(value: float) -> float:
+    if not math.isfinite(value):
+        raise OverflowError
+    return value
+
+
+def _constant(value: float) -> Sum:
+    return {(): _finite(value)} if value else {}
+
+
+def _as_product(parts: Sum) -> tuple[Product, float]:
+    if len(parts) > 1:
+        return ((_write_sum(parts), 1.0),), 1.0
+    return next(iter(parts.items()), ((), 0.0))
+
+
+def _multiply(left: Sum, right: Sum) -> Sum:
+    (first, scale), (second, other_scale) = _as_product(left), _as_product(right)
+    exponents = dict(first)
+    for base, exponent in second:
+        exponents[base] = exponents.get(base, 0.0) + exponent
+    product = tuple(sorted((item for item in exponents.items() if item[1]), key=_order))
+    return {product: _finite(scale * other_scale)} if scale and other_scale else {}
+
+
+def _order(factor: tuple[Formula, float]) -> tuple[bool, str]:
+    return isinstance(factor[0], Call), str(factor[0])
+
+
+def _raise(parts: Sum, power: float) -> Sum:
+    if power == 0:
+        return _constant(1.0)
+    product, scale = _as_product(parts)
+    if power % 1 == 0:
+        return {tuple((base, exponent * power) for base, exponent in product): scale**power}
+    # sqrt(a*b) is not sqrt(a)*sqrt(b) where both are negative, nor sqrt(a**2) a.
+    base = _write_product(product, math.copysign(1, scale))
+    return {((base, power),): abs(scale) ** power}
+
+
+def _exponential(parts: Sum) -> Sum:
+    """exp(c + p*log(x) + rest) is exp(c) * x**p * exp(rest)."""
+    factors, rest = [], {}
+    for product, coefficient in parts.items():
+        match product:
+            case ((Call("log", (inner,)), 1.0),):
+                factors.append(_raise(_read(inner), coefficient))
+            case () if abs(coefficient) < 30:
+                factors.append(_constant(math.exp(coefficient)))
+            case _:
+                rest[product] = coefficient
+    if rest:
+        factors.append({((call("exp", _write_sum(rest)), 1.0),): 1.0})
+    return reduce(_multiply, factors)
+
+
+def _write_sum(parts: Sum) -> Formula:
+    """The sum written out, or with its common factor in front if that is shorter."""
+    plain = _write_terms(parts)
+    terms = {product: coefficient for product, coefficient in parts.items() if product}
+    if len(terms) < 2:
+        return plain
+    first, scale = next(iter(terms.items()))
+    common = tuple(factor for factor in first if all(factor in product for product in terms))
+    if not all(math.isclose(abs(value), abs(scale), rel_tol=1e-14) for value in terms.values()):
+        scale = 1.0
+    if not common and abs(scale) == 1:
+        return plain
+    rest = {
+        tuple(factor for factor in product if factor not in common): float(f"{value / scale:.14g}")
+        for product, value in terms.items()
+    }
+    factored = _write_terms(_constant(parts.get((), 0.0)) | _multiply({common: scale}, rest))
+    return min(plain, factored, key=size)
+
+
+def _write_terms(parts: Sum) -> Formula:
+    terms = list(parts.items())
+    if not terms:
+        return 0.0
+    # A leading -x takes a node more than x does.
+    if terms[0][0] and terms[0][1] < 0:
+        terms.sort(key=lambda term: bool(term[0]) and term[1] < 0)
+    rest = [
+        (math.copysign(1, value), _write_product(product, abs(value)))
+        for product, value in terms[1:]
+    ]
+    return add_up(_write_product(*terms[0]), rest)
+
+
+def _write_product(product: Product, coefficient: float) -> Formula:
+    above, below = _factors(product)
+    if abs(coefficient) != 1 or not above:
+        above = (coefficient, *above)
+    elif coefficient < 0:
+        above = (call("neg", above[0]), *above[1:])
+    return call("div", _chain(above), _chain(below)) if below else _chain(above)
+
+
+@lru_cache(CACHED)
+def _factors(product: Product) -> tuple[tuple[Formula, ...], tuple[Formula, ...]]:
+    """The factors above the line and below it. Bases that share a power are raised together."""
+    above: list[Formula] = []
+    below: list[Formula] = []
+    for power in sorted({abs(exponent) for _, exponent in product}, key=lambda p: (p != 1, p)):
+        up = tuple(base for base, exponent in product if exponent == power)
+        down = tuple(base for base, exponent in product if exponent == -power)
+        if power == 1:
+            above += up
+            below += down
+        elif up:
+            above.append(
+                _power(call("div", _chain(up), _chain(down)) if down else _chain(up), power)
+            )
+        else:
+            below.append(_power(_chain(down), power))
+    return tuple(above), tuple(below)
+
+
+def _power(base: Formula, exponent: float) -> Formula:
+    return call("sqrt", base) if exponent == 0.5 else call("pow", base, exponent)
+
+
+def _chain(factors: tuple[Formula, ...]) -> Formula:
+    return reduce(lambda left, right: call("mul", left, right), factors)

@@ -1,0 +1,47 @@
+"""A formula seen as a constant plus weighted terms."""
+
+from collections.abc import Iterable
+
+from biogp.engine.formula.tree import Call, Formula, add_up, call, depth, summands, walk
+
+
+def split(formula: Formula) -> tuple[float, list[tuple[float, Formula]]]:
+    """The constant, and each term with its weight."""
+    constant, terms = 0.0, []
+    for sign, summand in summands(formula):
+        if isinstance(summand, float):
+            constant += sign * summand
+        else:
+            weight, term = unweighted(summand)
+            terms.append((sign * weight, term))
+    return constant, terms
+
+
+def unweighted(term: Formula) -> tuple[float, Formula]:
+    """A product's leading number, and the rest of it."""
+    match term:
+        case Call("neg", (rest,)):
+            return -1.0, rest
+        case Call("mul", (float(weight), rest)):
+            return weight, rest
+        case Call("div", (float(weight), rest)):
+            return weight, call("div", 1.0, rest)
+        case Call("mul" | "div" as function, (first, rest)):
+            weight, first = unweighted(first)
+            return weight, call(function, first, rest)
+    return 1.0, term
+
+
+def join(constant: float, terms: Iterable[tuple[float, Formula]]) -> Formula:
+    signed = [
+        (-1.0 if weight < 0 else 1.0, call("mul", abs(float(weight)), term))
+        for weight, term in terms
+    ]
+    return add_up(float(constant), signed)
+
+
+def complexity(formula: Formula, depth_weight: float) -> float:
+    """Bevilacqua's eq. 3: a blend of the deepest term's depth and the terms' function nodes."""
+    terms = [term for _, term in split(formula)[1]]
+    functions = sum(isinstance(node, Call) for term in terms for node in walk(term))
+    return depth_weight * max(map(depth, terms), default=0) + (1 - depth_weight) * functions

@@ -1,0 +1,68 @@
+"""A formula is an immutable tree: a number, a variable's name, or a call."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple, TypeAlias
+
+LONGEST_RUN = 50
+
+
+class Call(NamedTuple):
+    function: str
+    arguments: tuple["Formula", ...]
+
+
+Formula: TypeAlias = float | str | Call
+
+
+def call(function: str, *arguments: Formula) -> Call:
+    return Call(function, arguments)
+
+
+def walk(formula: Formula) -> Iterator[Formula]:
+    """Every node, in prefix order."""
+    pending = [formula]
+    while pending:
+        node = pending.pop()
+        yield node
+        if isinstance(node, Call):
+            pending += node.arguments[::-1]
+
+
+def size(formula: Formula) -> int:
+    """The operators, calls, names and numbers that the formula has in print."""
+    return 1 + sum(map(size, formula.arguments)) if isinstance(formula, Call) else 1
+
+
+def depth(formula: Formula) -> int:
+    return 1 + max(map(depth, formula.arguments)) if isinstance(formula, Call) else 1
+
+
+def names(formula: Formula) -> set[str]:
+    return {node for node in walk(formula) if isinstance(node, str)}
+
+
+def map_leaves(formula: Formula, change: Callable[[float | str], Formula]) -> Formula:
+    """The formula with `change` applied to each leaf, in prefix order."""
+    if isinstance(formula, Call):
+        return Call(formula.function, tuple(map_leaves(node, change) for node in formula.arguments))
+    return change(formula)
+
+
+def summands(formula: Formula) -> list[tuple[float, Formula]]:
+    """The parts of a sum, each with its sign, from left to right."""
+    if not (isinstance(formula, Call) and formula.function in ("add", "sub")):
+        return [(1.0, formula)]
+    left, right = map(summands, formula.arguments)
+    return left + (right if formula.function == "add" else [(-sign, part) for sign, part in right])
+
+
+def add_up(first: Formula, rest: Sequence[tuple[float, Formula]]) -> Formula:
+    """A sum. A very long one is bracketed in runs, so that no reader of it recurses too deeply."""
+    if len(rest) > LONGEST_RUN:
+        runs = [rest[start : start + LONGEST_RUN] for start in range(0, len(rest), LONGEST_RUN)]
+        rest = runs.pop(0)
+        for (lead, head), *tail in runs:
+            rest = [*rest, (lead, add_up(head, [(lead * sign, part) for sign, part in tail]))]
+    for sign, part in rest:
+        first = call("add" if sign > 0 else "sub", first, part)
+    return first

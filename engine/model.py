@@ -1,0 +1,67 @@
+"""What a fit gives back."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from pydantic import BaseModel
+
+from biogp.engine.data.recipe import Recipe, Variable
+from biogp.engine.statistics.errors import PartErrors
+
+
+class Model(BaseModel):
+    expression: str
+    variables: list[Variable]
+    size: int
+    complexity: float
+    selected: bool
+    errors: PartErrors
+
+
+class Baseline(BaseModel):
+    name: str
+    expression: str | None = None
+    errors: PartErrors
+
+
+class Generation(BaseModel):
+    generation: int
+    evaluations: int
+    best_error: float | None
+    front_size: int
+    diversity: float | None
+    entropy: float | None
+    rates: tuple[float, float, float] | None
+
+
+class FrontPoint(BaseModel):
+    size: int
+    error: float
+
+
+class Progress(BaseModel):
+    """`front` has training RMSEs. Until the fit ends, its sizes are from before simplifying."""
+
+    fraction: float
+    generation: int
+    evaluations: int
+    seconds: float
+    front: list[FrontPoint]
+
+
+# Hears of a fit's progress a few times a second, and returns whether the fit should go on.
+Observer = Callable[[Progress], bool]
+
+
+@dataclass
+class Result:
+    models: list[Model]  # the front, simplest first
+    baselines: list[Baseline]
+    recipe: Recipe
+    history: list[Generation]
+    progress: Progress  # at the end
+    notes: list[str]
+
+    @property
+    def selected(self) -> Model:
+        return next(model for model in self.models if model.selected)

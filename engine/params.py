@@ -1,0 +1,108 @@
+"""What a fit can be told. The API, the worker and the command line all use these."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+
+from biogp.engine.formula.functions import FUNCTIONS
+from biogp.engine.problems import unknown
+
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class Strict(BaseModel):
+    """Refuses unknown fields, so that a misspelt one is never ignored."""
+
+    model_config = ConfigDict(
+        extra="forbid",
+        allow_inf_nan=False,
+        use_attribute_docstrings=True,
+        serialize_by_alias=True,
+        validate_by_name=True,
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _name_near_fields(cls, given: object) -> object:
+        known = [field.alias or name for name, field in cls.model_fields.items()]
+        for name in given if isinstance(given, dict) else ():
+            if name not in known and name not in cls.model_fields:
+                raise unknown("field", str(name), known)
+        return given
+
+    def filled(self, **defaults: object) -> Self:
+        """A copy with these values wherever none was given."""
+        missing = {name: value for name, value in defaults.items() if getattr(self, name) is None}
+        return self.model_copy(update=missing)
+
+
+class Split(Strict):
+    method: Literal["auto", "random", "ordered", "group", "given"] = "auto"
+    fractions: tuple[Share, Share, Share] = (0.6, 0.2, 0.2)
+    """Of training, validation and test rows."""
+    column: str | None = None
+    """The groups for `group`; `train`, `validation` or `test` for `given`."""
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if abs(sum(self.fractions) - 1) > 1e-6 or not self.fractions[0]:
+            raise ValueError("The fractions must add up to 1, and the first must be above 0.")
+        if (self.method in ("group", "given")) != (self.column is not None):
+            raise ValueError("`column` goes with the methods `group` and `given`, which need it.")
+        return self
+
+
+class Search(Strict):
+    """The algorithm's own settings. The preset fills in those left out."""
+
+    depth: int | None = Field(None, ge=1, le=20)
+    """The most levels in a term."""
+    roots: int | None = Field(None, ge=1, le=28)
+    """The most terms in a formula."""
+    prey: int | None = Field(None, ge=4, le=5000)
+    """The first population."""
+    target_prey: int | None = Field(None, ge=2, le=5000)
+    """The population that the predators hunt down to."""
+    predators: int | None = Field(None, ge=1, le=1000)
+    generations: int | None = Field(None, ge=1, le=10**7)
+    """Both phases together."""
+    first_phase: int | None = Field(None, ge=0, le=10**7)
+    """The most generations spent on error alone."""
+    error_level: float | None = Field(None, ge=0)
+    """A training RMSE that ends the first phase sooner."""
+    depth_weight: Share | None = Field(None, alias="lambda")
+    """The weight of depth in `complexity`."""
+    rates: tuple[Share, Share, Share] | None = None
+    """The starting rates of standard, small and mono-parental mutation."""
+
+
+class FitParams(Strict):
+    algorithm: Literal["bioagp", "biogp"] = "bioagp"
+    preset: Literal["default", "paper"] = "default"
+    seed: int = Field(0, ge=0, lt=2**63)
+    """Drives the split and the search."""
+    max_evaluations: int | None = Field(None, ge=1, le=10**10)
+    """Candidates whose weights are solved. The default depends only on the table's shape."""
+    max_seconds: float | None = Field(None, gt=0, le=86_400)
+    """Gives up repeatability. Given alone, it lifts the count of evaluations."""
+    max_size: int | None = Field(None, ge=1, le=1000)
+    """The most nodes in a printed formula."""
+    threads: int | None = Field(None, ge=1, le=256)
+    functions: list[str] | None = Field(None, min_length=1)
+    inputs: list[str] | None = Field(None, min_length=1)
+    """Columns; by default every usable one."""
+    exclude: list[str] = []
+    where: dict[str, str | float | bool] = {}
+    """Use only the rows with these values."""
+    weights: str | None = None
+    """A column of row weights."""
+    split: Split = Split()
+    search: Search = Search()
+
+    @field_validator("functions")
+    @classmethod
+    def _check_functions(cls, names: list[str] | None) -> list[str] | None:
+        for name in names or ():
+            if name not in FUNCTIONS:
+                raise unknown("function", name, FUNCTIONS)
+        return names and [name for name in FUNCTIONS if name in names]

@@ -1,0 +1,45 @@
+"""The error for input that cannot be used."""
+
+import difflib
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+
+class InputError(ValueError):
+    """Its message names the cause and the way out; `details` are the same for programs."""
+
+    def __init__(self, message: str, **details: object) -> None:
+        super().__init__(message)
+        self.details = details
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
+    """The error for a name that does not exist, listing the near ones."""
+    names = list(known)
+    folded = {other.casefold(): other for other in names}
+    near = [folded[match] for match in difflib.get_close_matches(name[:200].casefold(), folded)]
+    hint = f"Did you mean {listed(near, 'or')}?" if near else f"There are: {listed(names)}."
+    return InputError(f"There is no {kind} {name[:200]!r}. {hint if names else ''}".strip())
+
+
+def listed(names: Iterable[object], conjunction: str = "and", most: int = 20) -> str:
+    """Names as they stand in a sentence: 'a', 'b' and 'c'."""
+    words = [repr(name) for name in names]
+    if len(words) > most:
+        words[most:] = [f"{len(words) - most:,} more"]
+    return f" {conjunction} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def explain(errors: Sequence[Mapping[str, Any]]) -> str:
+    """pydantic's errors as sentences, each led by the field that it is about."""
+    sentences = []
+    for error in errors[:5]:
+        field = ".".join(str(step)[:80] for step in error["loc"] if step != "body")
+        message = error["msg"].removeprefix("Value error, ")
+        message += "" if message.endswith((".", "?")) else "."
+        sentences.append(f"{field}: {message}" if field else message)
+    return " ".join(sentences)

@@ -1,0 +1,1 @@
+"""BioGP and BioAGP: compiled kernels, and the Python that steers them."""

@@ -1,0 +1,44 @@
+"""From a drafted tree to a column that least squares may use."""
+
+from biogp.engine.search.bounds import WHOLE_RANGE, bounds
+from biogp.engine.search.columns import centre, evaluate
+from biogp.engine.search.jit import kernel
+from biogp.engine.search.nodes import VARIABLE, code_of, input_of, measure
+from biogp.engine.search.state import Lane, Term, World
+
+
+@kernel
+def scratch_slot(lane: Lane) -> int:
+    lane.used += 1
+    return int(lane.slots + lane.used - 1)
+
+
+@kernel
+def admit(world: World, lane: Lane, slot: int) -> bool:
+    """Measure and evaluate a slot's term. False if it is too large, undefined or unsafe."""
+    rules, term = world.rules, world.terms[slot]
+    measure(world, lane, term)
+    if term.depth > rules.max_depth or term.size >= rules.max_size:
+        return False
+    # A pole between two training rows shows in the bounds, and nowhere else.
+    low, high = (0.0, 1.0) if rules.paper else bounds(world, lane, term, 0, WHOLE_RANGE)
+    if not low < high:
+        return False
+    evaluate(world, lane, term)
+    if not centre(world, lane, slot):
+        return False
+    if rules.paper or term.length == 1:
+        return True
+    return (high - low) * term.scale <= rules.max_span and _is_broad(world, term)
+
+
+@kernel
+def _is_broad(world: World, term: Term) -> bool:
+    """Whether more than a few rows carry the term, or it is only as rare as an indicator in it."""
+    if term.kurtosis <= world.rules.max_kurtosis:
+        return True
+    for place in range(term.length):
+        node = term.nodes[place]
+        if code_of(node) == VARIABLE and term.kurtosis <= world.inputs[input_of(node)].kurtosis:
+            return True
+    return False
