@@ -1,0 +1,62 @@
+"""The commands that need no server."""
+
+import signal
+import sys
+import threading
+from pathlib import Path
+
+from pydantic import TypeAdapter
+from tqdm import tqdm
+
+from biogp.engine import cores
+from biogp.engine.data.read import read
+from biogp.engine.model import Progress, Result
+from biogp.engine.params import FitParams
+from biogp.engine.search.cache import COMPILED
+from biogp.engine.statistics.errors import PartErrors
+from biogp.engine.task import prepare
+
+
+def fit(file: Path, target: str, params: str, json: bool) -> None:
+    table = read(file.read_bytes())
+    task = prepare(table, target, FitParams.model_validate_json(params))
+    if not COMPILED.exists():
+        print("Compiling the search kernels, once: about half a minute.", file=sys.stderr)
+
+    from biogp.engine import fit as engine
+
+    engine.warm_up()
+    interrupted = threading.Event()
+    signal.signal(signal.SIGINT, lambda *_: interrupted.set())  # Ctrl-C keeps the front so far
+    with tqdm(
+        total=1, bar_format="{l_bar}{bar}| {elapsed}{postfix}", leave=False, disable=None
+    ) as bar:
+
+        def observe(progress: Progress) -> bool:
+            if progress.front:
+                bar.set_postfix_str(f"best RMSE {progress.front[-1].error:.4g}", refresh=False)
+            bar.update(progress.fraction - bar.n)
+            return not interrupted.is_set()
+
+        result = engine.fit(task, observe, threads=cores.count())
+    result.notes = table.notes + result.notes
+    print(TypeAdapter(Result).dump_json(result, indent=2).decode() if json else _report(result))
+
+
+def _report(result: Result) -> str:
+    lines = [f"{'size':>6}{'train':>11}{'validation':>11}{'test':>11}  formula (errors are RMSE)"]
+    for model in result.models:
+        mark = "*" if model.selected else " "
+        lines.append(f"{mark}{model.size:>5}{_errors(model.errors)}  {model.expression}")
+    lines += [f"{'':6}{_errors(each.errors)}  baseline: {each.name}" for each in result.baselines]
+    lines += ["", f"Selected (*): {result.recipe.target} = {result.selected.expression}"]
+    lines += [
+        f"  {variable.name}: {variable.definition}"
+        for variable in result.selected.variables
+        if variable.name != variable.column
+    ]
+    return "\n".join([*lines, *result.notes])
+
+
+def _errors(errors: PartErrors) -> str:
+    return "".join(f"{part.rmse:11.4g}" if part else f"{'-':>11}" for _, part in errors)

@@ -1,0 +1,87 @@
+"""The commands that run the service."""
+
+import logging
+import signal
+import socket
+import sys
+from contextlib import ExitStack
+
+import uvicorn
+from filelock import FileLock, Timeout
+from sqlalchemy.exc import OperationalError
+
+from biogp.app.api import make_api
+from biogp.app.service import Service
+from biogp.engine.problems import InputError
+from biogp.store.database import Database
+from biogp.store.settings import Settings
+from biogp.worker import logs, pool, reconciler
+from biogp.worker.queue import Bell, make_app
+
+OPEN_REQUEST_SECONDS = 1  # how long a shutdown waits for them
+log = logging.getLogger(__name__)
+
+
+def migrate() -> None:
+    _migrated(Settings())
+
+
+def _migrated(settings: Settings) -> Database:
+    database = Database(settings.database)
+    try:
+        database.migrate()
+    except OperationalError as error:
+        raise InputError(
+            f"The database at {settings.database} does not answer: {error.orig}"
+        ) from None
+    return database
+
+
+def _start() -> Settings:
+    logs.configure()
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, lambda *_: sys.exit(0))
+    return Settings()
+
+
+def serve(host: str, port: int) -> None:
+    settings = _start()
+    with ExitStack() as stack:
+        if settings.broker_url is None:
+            stack.enter_context(_own_folder(settings))
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = stack.enter_context(socket.create_server((host, port), family=family))
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+        ready = f"Ready at {address} (API docs at {address}/docs)."
+        database, celery = _migrated(settings), make_app(settings)
+        service = Service(database, Bell(celery))
+        if settings.broker_url is None:
+            stack.enter_context(pool.running(celery, settings, ready))
+        else:
+            log.info(ready)
+        stack.enter_context(reconciler.running(database, service.bell))
+        config = uvicorn.Config(
+            make_api(service), log_config=None, timeout_graceful_shutdown=OPEN_REQUEST_SECONDS
+        )
+        uvicorn.Server(config).run([listener])
+
+
+def _own_folder(settings: Settings) -> ExitStack:
+    stack = ExitStack()
+    try:
+        stack.enter_context(FileLock(settings.home / "lock", timeout=0))
+    except Timeout:
+        raise InputError(
+            f"Another server is using {settings.home}. Stop it, or set BIOGP_HOME."
+        ) from None
+    return stack
+
+
+def worker() -> None:
+    settings = _start()
+    if settings.broker_url is None:
+        raise InputError("Set BIOGP_BROKER_URL. Without a broker, `biogp serve` runs the workers.")
+    with pool.running(make_app(settings), settings, "Ready for jobs.") as stopped:
+        stopped.wait()
+    sys.exit("biogp: the worker stopped on an error.")

@@ -1,0 +1,1 @@
+"""A module for each resource. A route parses, calls the store or the engine, and returns."""

@@ -1,0 +1,52 @@
+"""Datasets: uploaded tables."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, File, Response
+
+from biogp.app import tabular
+from biogp.app.schemas import Dataset, Page
+from biogp.app.service import Cursor, IdempotencyKey, Limit, ServiceOf, request_of
+from biogp.app.uploads import Upload
+from biogp.store import datasets, resources, tables
+
+router = APIRouter(prefix="/v1/datasets", tags=["datasets"])
+
+
+@router.post("", status_code=201)
+def upload_dataset(
+    upload: Annotated[Upload, File()],
+    service: ServiceOf,
+    response: Response,
+    idempotency_key: IdempotencyKey = None,
+) -> Dataset:
+    database, request = service.database, request_of(idempotency_key, *upload.identity())
+    dataset = resources.once(
+        database, tables.Dataset, request, lambda: upload.save(database, request)
+    )
+    response.headers["Location"] = f"{router.prefix}/{dataset.id}"
+    return Dataset.model_validate(dataset)
+
+
+@router.get("")
+def list_datasets(service: ServiceOf, limit: Limit = 50, cursor: Cursor = None) -> Page[Dataset]:
+    return Page[Dataset].model_validate(
+        resources.page(service.database, tables.Dataset, limit, cursor)
+    )
+
+
+@router.get("/{id}")
+def get_dataset(id: str, service: ServiceOf) -> Dataset:
+    return Dataset.model_validate(resources.fetch(service.database, tables.Dataset, id))
+
+
+@router.get("/{id}/data.csv", response_class=tabular.CsvResponse)
+def get_data(id: str, service: ServiceOf) -> Response:
+    """The table as it was read."""
+    return tabular.csv(datasets.load(service.database, id).frame)
+
+
+@router.delete("/{id}", status_code=204)
+def delete_dataset(id: str, service: ServiceOf) -> None:
+    """409 while any job uses it."""
+    datasets.remove(service.database, id)

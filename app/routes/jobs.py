@@ -1,0 +1,149 @@
+"""Jobs: one fit each."""
+
+from collections.abc import AsyncIterator
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, File, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.sse import EventSourceResponse, ServerSentEvent
+
+from biogp.app.schemas import Items, Job, Model, Page
+from biogp.app.service import Cursor, IdempotencyKey, Limit, Service, ServiceOf, Wait, request_of
+from biogp.app.uploads import FitUpload
+from biogp.engine.model import Generation
+from biogp.engine.params import FitParams, Strict
+from biogp.engine.task import prepare
+from biogp.store import datasets, jobs, models, resources, tables
+from biogp.store.resources import NotFoundError, Request
+from biogp.store.tables import UNFINISHED
+
+EVENT_SECONDS = 0.25
+CANCEL_SECONDS = 60  # longer than a lease, in case the job's worker is dead
+ENDED: dict[int | str, dict[str, Any]] = {
+    200: {"model": Job, "description": "The job ended within `Prefer: wait`."}
+}
+router = APIRouter(prefix="/v1", tags=["jobs"])
+
+
+class JobRequest(Strict):
+    dataset: str
+    target: str
+    params: FitParams = FitParams()
+
+
+def _job(id: str, service: ServiceOf) -> Job:
+    return Job.model_validate(resources.fetch(service.database, tables.Job, id))
+
+
+async def _after(seconds: float, job: Job, service: Service) -> Job:
+    """The job once it has ended, or as it stands after that many seconds."""
+    if job.status not in UNFINISHED or not seconds:
+        return job
+    await service.watcher.wait(job.id, seconds)
+    return await run_in_threadpool(_job, job.id, service)
+
+
+async def _accepted(row: tables.Job, service: Service, wait: float, response: Response) -> Job:
+    service.bell.ring()
+    job = await _after(wait, Job.model_validate(row), service)
+    response.headers["Location"] = f"/v1/jobs/{job.id}"
+    response.status_code = 202 if job.status in UNFINISHED else 200
+    return job
+
+
+@router.post("/fit", status_code=202, responses=ENDED)
+async def fit(
+    upload: Annotated[FitUpload, File()],
+    service: ServiceOf,
+    wait: Wait,
+    response: Response,
+    idempotency_key: IdempotencyKey = None,
+) -> Job:
+    """Upload a table and start a job on it."""
+    row = await run_in_threadpool(_submit_upload, upload, service, idempotency_key)
+    return await _accepted(row, service, wait, response)
+
+
+def _submit_upload(upload: FitUpload, service: Service, key: str | None) -> tables.Job:
+    database, request = service.database, request_of(key, *upload.identity())
+
+    def submit() -> tables.Job:
+        params = prepare(upload.table, upload.target, upload.params).params
+        dataset = upload.save(database, Request())
+        try:
+            return jobs.submit(database, dataset.id, upload.target, params, request)
+        except Exception:
+            datasets.remove(database, dataset.id)
+            raise
+
+    return resources.once(database, tables.Job, request, submit)
+
+
+@router.post("/jobs", status_code=202, responses=ENDED)
+async def submit_job(
+    body: JobRequest,
+    service: ServiceOf,
+    wait: Wait,
+    response: Response,
+    idempotency_key: IdempotencyKey = None,
+) -> Job:
+    """Start a job on a stored dataset."""
+    database, request = service.database, request_of(idempotency_key, body.model_dump_json())
+
+    def submit() -> tables.Job:
+        params = prepare(datasets.load(database, body.dataset), body.target, body.params).params
+        return jobs.submit(database, body.dataset, body.target, params, request)
+
+    row = await run_in_threadpool(resources.once, database, tables.Job, request, submit)
+    return await _accepted(row, service, wait, response)
+
+
+@router.get("/jobs")
+def list_jobs(service: ServiceOf, limit: Limit = 50, cursor: Cursor = None) -> Page[Job]:
+    return Page[Job].model_validate(resources.page(service.database, tables.Job, limit, cursor))
+
+
+@router.get("/jobs/{id}")
+async def get_job(job: Annotated[Job, Depends(_job)], service: ServiceOf, wait: Wait) -> Job:
+    return await _after(wait, job, service)
+
+
+@router.get("/jobs/{id}/events", response_class=EventSourceResponse)
+async def stream_events(
+    job: Annotated[Job, Depends(_job)], service: ServiceOf
+) -> AsyncIterator[ServerSentEvent]:
+    """A `progress` event for each change, then `done`. Each carries the job."""
+    sent = None
+    while job.status in UNFINISHED:
+        if job != sent:
+            yield ServerSentEvent(event="progress", data=(sent := job))
+        try:
+            job = await _after(EVENT_SECONDS, job, service)
+        except NotFoundError:
+            job = job.model_copy(update={"status": tables.Status.CANCELED})
+    yield ServerSentEvent(event="done", data=job)
+
+
+@router.get("/jobs/{id}/history")
+def get_history(id: str, service: ServiceOf) -> Items[Generation]:
+    """A line a generation, thinned when long. It is empty until the job ends."""
+    return Items[Generation].model_validate({"items": jobs.history(service.database, id)})
+
+
+@router.get("/jobs/{id}/models")
+def get_front(id: str, service: ServiceOf) -> Items[Model]:
+    """The whole front, simplest first."""
+    return Items[Model].model_validate({"items": models.front(service.database, id)})
+
+
+@router.post("/jobs/{id}/cancel")
+async def cancel_job(id: str, service: ServiceOf) -> Job:
+    """Answers once the job has stopped. The front found so far is kept."""
+    await run_in_threadpool(jobs.cancel, service.database, id)
+    return await _after(CANCEL_SECONDS, await run_in_threadpool(_job, id, service), service)
+
+
+@router.delete("/jobs/{id}", status_code=204)
+def delete_job(id: str, service: ServiceOf) -> None:
+    """Stops the job if it runs, and deletes its models."""
+    jobs.remove(service.database, id)

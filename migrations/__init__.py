@@ -1,0 +1,1 @@
+"""Alembic owns the schema, on SQLite and on Postgres."""

@@ -1,0 +1,74 @@
+"""Datasets live in the database, so that workers need no shared disk."""
+
+import io
+from collections.abc import Sequence
+from dataclasses import asdict
+
+import polars as pl
+from sqlalchemy import delete, insert, select, update
+
+from biogp.engine.data.table import Table
+from biogp.engine.problems import listed
+from biogp.store import resources
+from biogp.store.database import Database, Now
+from biogp.store.resources import ConflictError, Request
+from biogp.store.tables import Chunk, Dataset, Job
+
+# One large write would hold SQLite's only write lock, and starve the workers' heartbeats.
+CHUNK_BYTES = 4 << 20
+PARQUET = "table.parquet"
+ABANDONED_SECONDS = 3600
+
+
+def save(
+    database: Database, name: str, originals: Sequence[bytes], table: Table, request: Request
+) -> Dataset:
+    columns = [column.model_dump() for column in table.columns()]
+    dataset = Dataset(name=name, rows=len(table.frame), columns=columns, notes=table.notes)
+    parquet = io.BytesIO()
+    table.frame.write_parquet(parquet, compression="lz4", statistics=False)
+    files = {f"original-{index}": memoryview(raw) for index, raw in enumerate(originals)}
+    with database.write() as session:
+        session.add(dataset)
+    for file, content in (files | {PARQUET: parquet.getbuffer()}).items():
+        for position, start in enumerate(range(0, len(content), CHUNK_BYTES)):
+            piece = bytes(content[start : start + CHUNK_BYTES])
+            with database.write() as session:
+                values = {
+                    "dataset": dataset.id,
+                    "file": file,
+                    "position": position,
+                    "content": piece,
+                }
+                session.execute(insert(Chunk), values)
+    with database.write() as session:
+        session.execute(
+            update(Dataset).filter_by(id=dataset.id).values(ready=True, **asdict(request))
+        )
+    return dataset
+
+
+def load(database: Database, id: str) -> Table:
+    with database.read() as session:
+        dataset = resources.get(session, Dataset, id)
+        query = select(Chunk.content).filter_by(dataset=id, file=PARQUET).order_by(Chunk.position)
+        parquet = b"".join(session.scalars(query))
+    return Table(pl.read_parquet(parquet), dataset.notes)
+
+
+def remove(database: Database, id: str) -> None:
+    with database.write() as session:
+        resources.get(session, Dataset, id)
+        if jobs := list(session.scalars(select(Job.id).filter_by(dataset=id).order_by(Job.id))):
+            raise ConflictError(
+                f"The dataset is used by the jobs {listed(jobs, most=5)}. Delete them first.",
+                jobs=jobs[:1000],
+            )
+        session.execute(delete(Dataset).filter_by(id=id))
+
+
+def remove_abandoned(database: Database) -> None:
+    """Delete what is left of uploads that a crash cut short."""
+    with database.write() as session:
+        is_old = Dataset.created_at < Now() - ABANDONED_SECONDS
+        session.execute(delete(Dataset).where(~Dataset.ready, is_old))

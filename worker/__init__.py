@@ -1,0 +1,1 @@
+"""Celery workers. A message only wakes one; the database says what there is to do."""

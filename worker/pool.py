@@ -1,0 +1,53 @@
+"""A Celery worker on a side thread, so that the main thread can serve HTTP or await a signal."""
+
+import logging
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from celery import Celery
+from celery.worker import state
+
+from biogp.engine import cores
+from biogp.engine.search.cache import COMPILED
+from biogp.store.settings import Settings
+
+STOP_SECONDS = 4
+log = logging.getLogger(__name__)
+
+
+@contextmanager
+def running(app: Celery, settings: Settings, ready_message: str) -> Iterator[threading.Event]:
+    """On leaving, the pool's processes get SIGTERM, on which each gives its job back."""
+    controller = app.WorkController(
+        concurrency=settings.processes or cores.count(),
+        pool="prefork",
+        without_mingle=True,
+        without_gossip=True,
+        without_heartbeat=True,
+    )
+    stopped = threading.Event()
+
+    def work() -> None:
+        try:
+            controller.start()
+        finally:
+            stopped.set()
+
+    threading.Thread(target=work, name="celery", daemon=True).start()
+    threading.Thread(target=_announce, args=[ready_message], daemon=True).start()
+    try:
+        yield stopped
+    finally:
+        logging.getLogger("celery").setLevel(logging.CRITICAL)  # it takes each exit for a crash
+        state.should_terminate = 0
+        stopped.wait(STOP_SECONDS)
+
+
+def _announce(ready_message: str) -> None:
+    if not COMPILED.exists():
+        log.info("Compiling the search kernels, once. Jobs wait for it: about half a minute.")
+    while not COMPILED.exists():
+        time.sleep(0.2)
+    log.info(ready_message)
