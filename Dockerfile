@@ -1,0 +1,18 @@
+FROM python:3.11-slim
+
+ENV BIOGP_CACHE_DIR=/var/cache/biogp PIP_NO_CACHE_DIR=1 PYTHONUNBUFFERED=1
+
+COPY requirements.txt /tmp/biogp/
+RUN pip install --requirement /tmp/biogp/requirements.txt
+
+COPY . /tmp/biogp
+RUN pip install --no-deps /tmp/biogp && rm -r /tmp/biogp \
+    && useradd --create-home --uid 10001 biogp \
+    && install --directory --owner biogp /var/cache/biogp
+
+USER 10001
+RUN python -c "from biogp.engine.fit import warm_up; warm_up()"
+
+EXPOSE 8000
+ENTRYPOINT ["biogp"]
+CMD ["serve", "--host", "0.0.0.0"]

@@ -1,0 +1,35 @@
+PYTHON ?= python3
+BIN := .venv/bin
+FOLDERS := app engine migrations store worker
+
+.PHONY: run test lint pins
+
+run: .venv/run.installed
+	$(BIN)/biogp serve
+
+test: .venv/test.installed
+	$(BIN)/pytest
+
+# mypy and import-linter look for packages on disk, so they get the installed layout as links.
+lint: .venv/test.installed .venv/lint.installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	mkdir -p build/lint/biogp
+	$(foreach folder,$(FOLDERS),ln -sfn ../../../$(folder) build/lint/biogp/$(folder);)
+	$(BIN)/mypy
+	PYTHONPATH=build/lint $(BIN)/lint-imports
+
+pins: $(BIN)/uv
+	$(BIN)/uv pip compile --quiet --no-header --no-annotate --upgrade --python-version 3.11 \
+		--python-platform linux pyproject.toml -o requirements.txt
+
+# uv installs in seconds what takes pip a minute.
+$(BIN)/uv:
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet uv
+
+.PRECIOUS: .venv/%.installed
+.venv/%.installed: pyproject.toml | $(BIN)/uv
+	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python \
+		--editable '.$(if $(filter-out run,$*),[$*])'
+	touch $@

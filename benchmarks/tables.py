@@ -1,0 +1,66 @@
+"""The nine regression problems, and the splits that every method shares."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from biogp.engine.data.table import Table
+from biogp.engine.fit import fit
+from biogp.engine.model import Result
+from biogp.engine.params import FitParams
+from biogp.engine.task import prepare
+
+PROBLEMS = {
+    "heating": ("enb2012", "heating_load", ["cooling_load"]),
+    "cooling": ("enb2012", "cooling_load", ["heating_load"]),
+    "airfoil": ("airfoil", "sound_pressure", []),
+    "concrete": ("concrete", "strength", []),
+    "yacht": ("yacht", "resistance", []),
+    "tower": ("tower", "target", []),
+    "kin8nm": ("kin8nm", "distance", []),
+    "power_plant": ("power_plant", "power", []),
+    "wine_red": ("wine_red", "quality", []),
+}
+
+
+def data_dir() -> Path:
+    if "BIOGP_DATA_DIR" not in os.environ:
+        raise SystemExit("Set BIOGP_DATA_DIR; docs/benchmarks.md says what it holds.")
+    return Path(os.environ["BIOGP_DATA_DIR"])
+
+
+@dataclass
+class Problem:
+    x: np.ndarray
+    y: np.ndarray
+    part: np.ndarray
+
+    def rows(self, part: str) -> tuple[np.ndarray, np.ndarray]:
+        return self.x[self.part == part], self.y[self.part == part]
+
+
+def split(x: np.ndarray, y: np.ndarray, seed: int) -> Problem:
+    place = np.random.default_rng(seed).permutation(len(y)) / len(y)
+    part = np.select([place < 0.6, place < 0.8], ["train", "validation"], "test")
+    return Problem(x, y, part)
+
+
+def load(name: str, seed: int) -> Problem:
+    file, target, exclude = PROBLEMS[name]
+    frame = pl.read_csv(data_dir() / "tables" / f"{file}.csv", infer_schema_length=None)
+    frame = frame.cast(pl.Float64)
+    return split(frame.drop(target, *exclude).to_numpy(), frame[target].to_numpy(), seed)
+
+
+def fit_problem(problem: Problem, **params) -> Result:
+    frame = pl.DataFrame(problem.x).with_columns(y=problem.y, part=problem.part)
+    given = FitParams(split={"method": "given", "column": "part"}, **params)
+    return fit(prepare(Table(frame), "y", given))
+
+
+def rmse(actual: np.ndarray, predicted: np.ndarray) -> float:
+    error = float(np.sqrt(np.mean((actual - predicted) ** 2)))
+    return error if np.isfinite(error) else np.inf

@@ -1,0 +1,78 @@
+import numpy as np
+import polars as pl
+import pytest
+
+from support import in_plain_python, noisy_frame
+
+FRAME = (
+    noisy_frame()
+    .with_columns(kind=np.resize(["=gas", "heat pump", "none"], 300))
+    .with_columns(pl.col("y") + 9 * (pl.col("kind") == "=gas"))
+    .rename({"a": "lambda", "b": "Humidity (%)", "c": "N"})
+)
+
+
+@pytest.fixture(scope="module")
+def job(client):
+    return client.fit(FRAME).json()
+
+
+@pytest.fixture(scope="module")
+def url(job):
+    return f"/v1/models/{job['result']['selected']['id']}"
+
+
+def variables_of(model, row):
+    return {
+        each["name"]: float(row[each["column"]] == each["level"])
+        if each["level"]
+        else row[each["column"]]
+        for each in model["variables"]
+    }
+
+
+@pytest.mark.parametrize("preset", ["default", "paper"])
+def test_each_expression_gives_the_predictions_and_the_errors(client, preset):
+    rows = FRAME.to_dicts()
+    for model in client.front(client.fit(FRAME, preset=preset).json()):
+        url = f"/v1/models/{model['id']}"
+        expected = in_plain_python(model["expression"], [variables_of(model, row) for row in rows])
+        predicted = client.post(f"{url}/predict", json={"rows": rows}).json()["prediction"]
+        np.testing.assert_allclose(predicted, expected, rtol=1e-9)
+        residuals = pl.read_csv(client.get(f"{url}/residuals.csv").content)
+        np.testing.assert_allclose(residuals["predicted"], expected, rtol=1e-9)
+        for part, errors in model["errors"].items():
+            own = (FRAME["y"] - pl.Series(expected)).filter(residuals["part"] == part)
+            assert (errors["rows"], errors["rmse"]) == pytest.approx(
+                (len(own), (own**2).mean() ** 0.5), rel=1e-9
+            )
+
+
+def test_rows_a_dataset_and_a_file_give_the_same_predictions(client, job, url):
+    expected = client.post(f"{url}/predict", json={"rows": FRAME.to_dicts()}).json()
+    assert client.post(f"{url}/predict", json={"dataset": job["dataset"]}).json() == expected
+    stored = client.get(f"/v1/datasets/{job['dataset']}/data.csv").content
+    assert b",'=gas" in stored
+    response = client.post(f"{url}/predict", files={"file": stored}, headers={"Accept": "text/csv"})
+    assert pl.read_csv(response.content)["prediction"].to_list() == expected["prediction"]
+
+
+def test_a_row_with_no_answer_says_why_and_the_others_are_answered(client, url):
+    row = FRAME.row(0, named=True)
+    answer = client.post(f"{url}/predict", json={"rows": [row | {"N": None}, row]}).json()
+    assert answer["prediction"] == [None, pytest.approx(row["y"], abs=2)]
+    assert answer["reason"] == ["The input 'N' is missing.", None]
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        ({"rows": [{"n": 1}]}, "no column"),
+        ({"rows": [FRAME.row(0, named=True) | {"N": "many"}]}, "must hold numbers"),
+        ({}, "either `rows` or `dataset`"),
+    ],
+)
+def test_bad_rows_are_refused(client, url, body, cause):
+    response = client.post(f"{url}/predict", json=body)
+    assert response.status_code == 422
+    assert cause in response.json()["detail"]

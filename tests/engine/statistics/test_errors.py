@@ -1,0 +1,32 @@
+import numpy as np
+import pytest
+
+from biogp.engine.data.rows import Rows
+from biogp.engine.formula.text import parse
+from biogp.engine.statistics.errors import score
+
+X = np.random.default_rng(0).uniform(-1, 4, 40_000)
+Y = 5 + X + np.sin(9 * X)
+
+
+@pytest.mark.parametrize(("training", "fitted"), [(True, 2), (False, 0)])
+def test_errors_follow_guideline_14_over_the_defined_rows(training, fitted):
+    errors = score([parse("4 + 2*sqrt(x)")], Rows({"x": X}, Y, np.ones(len(X))), training)[0]
+    actual = Y[X >= 0]
+    residuals, freedom = actual - 4 - 2 * np.sqrt(X[X >= 0]), len(actual) - fitted
+    assert errors.model_dump() == pytest.approx(
+        {
+            "rows": len(actual),
+            "rmse": np.sqrt(np.mean(residuals**2)),
+            "mae": np.mean(np.abs(residuals)),
+            "r2": 1 - np.mean(residuals**2) / actual.var(),
+            "cv_rmse": np.sqrt(np.sum(residuals**2) / freedom) / actual.mean(),
+            "nmbe": residuals.sum() / freedom / actual.mean(),
+        },
+        rel=1e-10,
+    )
+
+
+def test_relative_errors_are_null_where_the_mean_is_near_zero():
+    errors = score(["x"], Rows({"x": X}, Y - Y.mean(), np.ones(len(X))), False)[0]
+    assert (errors.cv_rmse, errors.nmbe) == (None, None)

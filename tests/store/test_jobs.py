@@ -1,0 +1,101 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+
+from biogp.engine.data.table import Table
+from biogp.engine.params import FitParams
+from biogp.store import datasets, jobs, models, resources
+from biogp.store.resources import Request
+from biogp.store.tables import Base, Job
+from support import fit_frame, noisy_frame
+
+EXPIRED, LONG = -1, 600
+PARTS = np.zeros(3, np.int8)
+
+
+@pytest.fixture(scope="module")
+def result():
+    return fit_frame(noisy_frame(), max_evaluations=500)
+
+
+@pytest.fixture
+def submit(database):
+    dataset = datasets.save(database, "table", [b"raw"], Table(noisy_frame()), Request())
+    return lambda: jobs.submit(database, dataset.id, "y", FitParams(), Request()).id
+
+
+def status(database, id):
+    return resources.fetch(database, Job, id).status
+
+
+def test_the_migrations_give_the_schema_of_the_tables(database):
+    database.migrate()
+    with database.engine.connect() as connection:
+        assert compare_metadata(MigrationContext.configure(connection), Base.metadata) == []
+
+
+def test_a_dataset_of_many_chunks_comes_back_whole(database):
+    frame = noisy_frame(300_000)
+    dataset = datasets.save(database, "large", [], Table(frame), Request())
+    assert datasets.load(database, dataset.id).frame.equals(frame)
+
+
+def test_racing_workers_claim_each_job_once_oldest_first(database, submit):
+    ids = [submit() for _ in range(21)]
+    assert jobs.claim(database, LONG).job == ids[0]
+    with ThreadPoolExecutor(8) as threads:
+        claims = list(threads.map(lambda _: jobs.claim(database, LONG), range(30)))
+    assert sorted(claim.job for claim in claims if claim) == ids[1:]
+
+
+def test_a_worker_that_lost_its_lease_cannot_write(database, submit, result):
+    id, stale = submit(), jobs.claim(database, EXPIRED)
+    jobs.recover(database)
+    fresh = jobs.claim(database, LONG)
+    assert not jobs.beat(database, stale, LONG, None)
+    jobs.finish(database, stale, result, PARTS)
+    jobs.fail(database, stale, "late")
+    jobs.release(database, stale)
+    assert (status(database, id), models.front(database, id)) == ("running", [])
+    jobs.finish(database, fresh, result, PARTS)
+    assert len(models.front(database, id)) == len(result.models)
+
+
+def test_a_heartbeat_keeps_the_job(database, submit):
+    id, claim = submit(), jobs.claim(database, EXPIRED)
+    assert jobs.beat(database, claim, LONG, None)
+    jobs.recover(database)
+    assert status(database, id) == "running"
+
+
+def test_a_finished_job_never_changes(database, submit, result):
+    id, claim = submit(), jobs.claim(database, EXPIRED)
+    jobs.finish(database, claim, result, PARTS)
+    jobs.finish(database, claim, result, PARTS)
+    jobs.cancel(database, id)
+    jobs.fail(database, claim, "late")
+    jobs.recover(database)
+    assert status(database, id) == "succeeded"
+    assert len(models.front(database, id)) == len(result.models)
+
+
+def test_three_lost_attempts_fail_a_job_and_planned_stops_use_none(database, submit):
+    id = submit()
+    for _ in range(5):
+        jobs.release(database, jobs.claim(database, LONG))
+    for expected in ("queued", "queued", "failed"):
+        jobs.claim(database, EXPIRED)
+        jobs.recover(database)
+        assert status(database, id) == expected
+
+
+def test_a_canceled_job_is_not_run_again(database, submit):
+    running, _, queued = submit(), jobs.claim(database, EXPIRED), submit()
+    for id in (running, queued):
+        jobs.cancel(database, id)
+    jobs.recover(database)
+    assert status(database, running) == status(database, queued) == "canceled"
+    assert jobs.claim(database, LONG) is None
