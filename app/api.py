@@ -6,7 +6,7 @@ from fastapi import FastAPI
 from fastapi_offline import FastAPIOffline
 
 from biogp.app import problems
-from biogp.app.routes import datasets, health, jobs, models
+from biogp.app.routes import datasets, health, jobs, models, studies
 from biogp.app.service import Service
 
 
@@ -20,6 +20,6 @@ def make_api(service: Service) -> FastAPI:
     )
     api.state.service = service
     problems.install(api)
-    for module in (jobs, datasets, models, health):
+    for module in (jobs, datasets, models, studies, health):
         api.include_router(module.router)
     return api

@@ -47,14 +47,19 @@ def _report(result: Result) -> str:
     lines = [f"{'size':>6}{'train':>11}{'validation':>11}{'test':>11}  formula (errors are RMSE)"]
     for model in result.models:
         mark = "*" if model.selected else " "
-        lines.append(f"{mark}{model.size:>5}{_errors(model.errors)}  {model.expression}")
+        lines.append(
+            f"{mark}{model.size:>5}{_errors(model.errors)}  {model.expression or '(a network)'}"
+        )
     lines += [f"{'':6}{_errors(each.errors)}  baseline: {each.name}" for each in result.baselines]
-    lines += ["", f"Selected (*): {result.recipe.target} = {result.selected.expression}"]
+    if result.selected.expression:
+        lines += ["", f"Selected (*): {result.recipe.target} = {result.selected.expression}"]
     lines += [
         f"  {variable.name}: {variable.definition}"
         for variable in result.selected.variables
         if variable.name != variable.column
     ]
+    if result.diagnostics:
+        lines += [f"{name}: {test.meaning}" for name, test in result.diagnostics.tests.items()]
     return "\n".join([*lines, *result.notes])
 
 

@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict
 from biogp.engine import model
 from biogp.engine.data.table import Column
 from biogp.engine.params import FitParams
+from biogp.engine.statistics.diagnostics import Diagnostics
 from biogp.store.tables import Status
 
 Item = TypeVar("Item")
@@ -46,10 +47,12 @@ class Result(BaseModel):
     evaluations: int
     seconds: float
     notes: list[str]
+    diagnostics: Diagnostics | None
 
 
 class Job(Resource):
     dataset: str
+    study: str | None
     target: str
     status: Status
     params: FitParams

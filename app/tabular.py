@@ -1,10 +1,14 @@
 """Tables as answers."""
 
+from typing import Any
+
 import polars as pl
 from fastapi import Response
 from fastapi.responses import StreamingResponse
 
 from biogp.engine.data.write import as_csv
+
+ALSO_CSV: dict[int | str, dict[str, Any]] = {200: {"content": {"text/csv": {}}}}
 
 
 class CsvResponse(StreamingResponse):

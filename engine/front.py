@@ -41,7 +41,7 @@ def finish(
     front = front or _front(_refitted({IDENTITY: [[]]}, train), train, params)
     raw = front[_select(front, train, validation, params)].formula
     if params.preset == "default" and (polished := polish(raw, train.sample(SEARCH_ROWS))) != raw:
-        front = _front([*_scored([polished], train), *front], train, params)
+        front = _front([*scored([polished], train), *front], train, params)
         return front, _select(front, train, validation, params)
     return front, [each.formula for each in front].index(raw)
 
@@ -54,12 +54,12 @@ def _select(front: list[Scored], train: Rows, validation: Rows, params: FitParam
 
 
 def _refitted(candidates: dict[Link, list[list[Formula]]], rows: Rows) -> list[Scored]:
-    return _scored(
+    return scored(
         [each for link, own in candidates.items() for each in refit(link, own, rows)], rows
     )
 
 
-def _scored(formulas: list[Formula], rows: Rows) -> list[Scored]:
+def scored(formulas: list[Formula], rows: Rows) -> list[Scored]:
     """Those that are defined on every row."""
     pairs = zip(formulas, score(formulas, rows, training=True), strict=True)
     return [
@@ -103,7 +103,7 @@ def _thinned(
         for link, own in candidates.items()
         for formula, candidate in zip(refit(link, own, sample), own, strict=True)
     }
-    front = _front(_scored(list(sources), sample), sample, params)
+    front = _front(scored(list(sources), sample), sample, params)
     places = np.linspace(0, len(front) - 1, most - 1).round().astype(int).tolist()
     kept: dict[Link, list[list[Formula]]] = {}
     for place in sorted({*places, _select(front, sample, validation, params)}) if front else ():

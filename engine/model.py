@@ -6,14 +6,16 @@ from dataclasses import dataclass
 from pydantic import BaseModel
 
 from biogp.engine.data.recipe import Recipe, Variable
+from biogp.engine.statistics.diagnostics import Diagnostics
 from biogp.engine.statistics.errors import PartErrors
 
 
 class Model(BaseModel):
-    expression: str
+    expression: str | None
+    """Null for `neural` and `neat`, whose `size` counts weights, or nodes and links."""
     variables: list[Variable]
     size: int
-    complexity: float
+    complexity: float | None
     selected: bool
     errors: PartErrors
 
@@ -29,9 +31,9 @@ class Generation(BaseModel):
     evaluations: int
     best_error: float | None
     front_size: int
-    diversity: float | None
-    entropy: float | None
-    rates: tuple[float, float, float] | None
+    diversity: float | None = None
+    entropy: float | None = None
+    rates: tuple[float, float, float] | None = None
 
 
 class FrontPoint(BaseModel):
@@ -61,6 +63,7 @@ class Result:
     history: list[Generation]
     progress: Progress  # at the end
     notes: list[str]
+    diagnostics: Diagnostics | None  # for `linear`
 
     @property
     def selected(self) -> Model:

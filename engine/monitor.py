@@ -92,5 +92,12 @@ class Monitor:
         if len(self._history) > MAX_HISTORY:
             self._history, self._stride = self._history[::2], 2 * self._stride
 
+    def advance(self, evaluations: int, size: int, error: float) -> bool:
+        """`record` and `goes_on`, for an algorithm that has one model to show."""
+        front = [(size, error)] if math.isfinite(error) else []
+        line = {"best_error": error if front else None, "front_size": len(front)}
+        self.record(evaluations, evaluations, lambda: line)
+        return self.goes_on(lambda: front)
+
     def history(self) -> list[Generation]:
         return self._history + ([self._describe_last()] if self._describe_last else [])

@@ -2,8 +2,9 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from biogp.engine.formula.custom import MAX_BODY_LENGTH, MAX_CUSTOM_FUNCTIONS, define
 from biogp.engine.formula.functions import FUNCTIONS
 from biogp.engine.problems import unknown
 
@@ -60,12 +61,12 @@ class Search(Strict):
     roots: int | None = Field(None, ge=1, le=28)
     """The most terms in a formula."""
     prey: int | None = Field(None, ge=4, le=5000)
-    """The first population."""
+    """The first population; for `gp` and `neat`, the population."""
     target_prey: int | None = Field(None, ge=2, le=5000)
     """The population that the predators hunt down to."""
     predators: int | None = Field(None, ge=1, le=1000)
     generations: int | None = Field(None, ge=1, le=10**7)
-    """Both phases together."""
+    """Both phases together; for `neural`, epochs."""
     first_phase: int | None = Field(None, ge=0, le=10**7)
     """The most generations spent on error alone."""
     error_level: float | None = Field(None, ge=0)
@@ -77,9 +78,9 @@ class Search(Strict):
 
 
 class FitParams(Strict):
-    algorithm: Literal["bioagp", "biogp"] = "bioagp"
+    algorithm: Literal["bioagp", "biogp", "gp", "linear", "neural", "neat"] = "bioagp"
     preset: Literal["default", "paper"] = "default"
-    seed: int = Field(0, ge=0, lt=2**63)
+    seed: int = Field(0, ge=0, le=2**53)
     """Drives the split and the search."""
     max_evaluations: int | None = Field(None, ge=1, le=10**10)
     """Candidates whose weights are solved. The default depends only on the table's shape."""
@@ -88,7 +89,11 @@ class FitParams(Strict):
     max_size: int | None = Field(None, ge=1, le=1000)
     """The most nodes in a printed formula."""
     threads: int | None = Field(None, ge=1, le=256)
-    functions: list[str] | None = Field(None, min_length=1)
+    functions: list[str] | None = None
+    custom_functions: dict[str, Annotated[str, Field(max_length=MAX_BODY_LENGTH)]] = Field(
+        {}, max_length=MAX_CUSTOM_FUNCTIONS
+    )
+    """Such as `{"hdd(t, base)": "max(base - t, 0)"}`. They join `functions`."""
     inputs: list[str] | None = Field(None, min_length=1)
     """Columns; by default every usable one."""
     exclude: list[str] = []
@@ -99,10 +104,12 @@ class FitParams(Strict):
     split: Split = Split()
     search: Search = Search()
 
-    @field_validator("functions")
-    @classmethod
-    def _check_functions(cls, names: list[str] | None) -> list[str] | None:
-        for name in names or ():
-            if name not in FUNCTIONS:
-                raise unknown("function", name, FUNCTIONS)
-        return names and [name for name in FUNCTIONS if name in names]
+    @model_validator(mode="after")
+    def _check_functions(self) -> Self:
+        known = [*FUNCTIONS, *define(self.custom_functions)]
+        for name in self.functions or ():
+            if name not in known:
+                raise unknown("function", name, known)
+        if self.functions == [] and not self.custom_functions:
+            raise ValueError("`functions` must name at least one function.")
+        return self

@@ -16,7 +16,8 @@ from biogp.engine.refit import DIGITS_OF_ERROR, DIGITS_OF_SPREAD, shortest
 MAX_NUMBERS = 14
 MAX_STEPS = 8
 MAX_FAILED_SNAPS = 6
-NUDGE = 1e-7
+PROBE, NUDGE = 1e-3, 1e-7
+SLOPE_NOISE = 1e-5  # of the target's spread; a predicted cost under this may well be none
 EXACT = 1e-9  # an RMSE under this share of the target's spread is rounding
 
 
@@ -27,6 +28,10 @@ class Tuned:
         self._shape, self._rows = formula, rows
         self._roots = np.sqrt(rows.weights / rows.weights.sum())
         self.values = np.array([node for node in walk(formula) if _is_free(node)], float)
+        # Each number is nudged by as much as moves the formula by NUDGE of the target's spread.
+        self._nudges = PROBE * self.values
+        effects = np.linalg.norm(self._linearise(self.values)[1], axis=0)
+        self._nudges = np.fmin(NUDGE * rows.spread / effects, np.abs(self.values))
         residuals, self.slopes = self._linearise(self.values)
         self.error = float(np.linalg.norm(residuals))
         for _ in range(MAX_STEPS if len(self.values) and np.isfinite(self.slopes).all() else 0):
@@ -47,7 +52,7 @@ class Tuned:
         return map_leaves(self._shape, lambda leaf: next(numbers) if _is_free(leaf) else leaf)
 
     def _linearise(self, values: Floats) -> tuple[Floats, Floats]:
-        nudges, rows = NUDGE * values, self._rows
+        nudges, rows = self._nudges, self._rows
         formulas = [self.formula(each) for each in [values, *(values + np.diag(nudges))]]
         outputs = np.hstack([each for _, each in batches(formulas, rows.inputs, len(rows))])
         slopes = (outputs[1:] - outputs[0]).T / nudges * self._roots[:, None]
@@ -58,7 +63,7 @@ class Tuned:
         squared error once the others adjust. The cheapest come first."""
         lengths = np.linalg.norm(self.slopes, axis=0) + 1e-300
         unit = self.slopes / lengths
-        slack = np.linalg.inv(unit.T @ unit + 1e-13 * np.eye(len(lengths))) / np.outer(
+        slack = np.linalg.inv(unit.T @ unit + 1e-14 * np.eye(len(lengths))) / np.outer(
             lengths, lengths
         )
         exponents = {
@@ -70,7 +75,7 @@ class Tuned:
             for simple in ({round(2 * value) / 2} if value in exponents else _simple(value))
         ]
         for cost, index, simple in sorted(options):
-            if cost < allowance:
+            if cost < allowance + (SLOPE_NOISE * self._rows.spread) ** 2:
                 values = self.values + slack[index] / slack[index, index] * (
                     simple - self.values[index]
                 )

@@ -35,12 +35,17 @@ def select(front: list[Formula], errors: list[float], train: Rows, validation: R
             np.fmin((residuals / train.spread) ** 2, UNDEFINED) * rows.weights / rows.weights.mean()
         )
     held_out = np.maximum(losses.mean(axis=1), EXACT**2)
-    sizes = np.array([size(formula) for formula in front])
+    sizes = np.array([size(each) if len(validation) else _unchecked_size(each) for each in front])
     fitted = 2 * np.log(np.maximum(np.array(errors) / train.spread, EXACT))
     scores = np.log(held_out) + fitted + OPTIMISM * sizes / len(train)
     best, shares = np.argmin(scores), losses / held_out[:, None]
     doubt = (shares - shares[best]).std(axis=1) / np.sqrt(len(rows))
     return int(np.argmax(scores - NOISE * doubt <= scores[best]))
+
+
+def _unchecked_size(formula: Formula) -> int:
+    """Leave-one-out pays for the weights, but is as hopeful as training error about the rest."""
+    return 2 * (size(formula) - 2 * len(terms.split(formula)[1]))
 
 
 def _values(formulas: list[Formula], rows: Rows) -> Floats:

@@ -9,8 +9,7 @@ from biogp.engine import presets
 from biogp.engine.arrays import Mask
 from biogp.engine.data import choose, split
 from biogp.engine.data.recipe import Namer, Recipe, Variable, column_variables, numbers
-from biogp.engine.data.rows import Rows
-from biogp.engine.data.split import MIN_ROWS, PARTS, TRAIN, UNUSED, Parts
+from biogp.engine.data.split import MIN_ROWS, TRAIN, UNUSED, Parts
 from biogp.engine.data.table import Table
 from biogp.engine.params import FitParams
 from biogp.engine.problems import InputError, counted, listed
@@ -25,16 +24,6 @@ class Task:
     recipe: Recipe
     parts: Parts
     notes: list[str]
-
-    def rows(self) -> list[Rows]:
-        """The training, validation and test rows."""
-        weights = self.table[self.params.weights] if self.params.weights else None
-        whole = Rows(
-            {variable.name: variable.values(self.table) for variable in self.recipe.variables},
-            numbers(self.table[self.recipe.target]),
-            np.ones(len(self.parts)) if weights is None else numbers(weights),
-        )
-        return [whole.take(np.flatnonzero(self.parts == part)) for part in range(len(PARTS))]
 
 
 def prepare(table: Table, target: str, params: FitParams) -> Task:
@@ -64,7 +53,9 @@ def prepare(table: Table, target: str, params: FitParams) -> Task:
     if params.split.fractions[0] == 1:
         notes.append("Every row is a training row, so there is no validation or test error.")
     training = parts == TRAIN
-    recipe = Recipe(target=target, variables=_variables(table, columns, training, notes))
+    recipe = Recipe(
+        target=target, weights=params.weights, variables=_variables(table, columns, training, notes)
+    )
     return Task(table, presets.resolve(params, int(training.sum())), recipe, parts, notes)
 
 

@@ -12,12 +12,13 @@ from biogp.engine.problems import listed
 from biogp.store import resources
 from biogp.store.database import Database, Now
 from biogp.store.resources import ConflictError, Request
-from biogp.store.tables import Chunk, Dataset, Job
+from biogp.store.tables import Chunk, Dataset, Job, Study
 
 # One large write would hold SQLite's only write lock, and starve the workers' heartbeats.
 CHUNK_BYTES = 4 << 20
 PARQUET = "table.parquet"
 ABANDONED_SECONDS = 3600
+MOST_NAMED = 1000  # of the jobs and studies that stand in the way of a deletion
 
 
 def save(
@@ -59,11 +60,13 @@ def load(database: Database, id: str) -> Table:
 def remove(database: Database, id: str) -> None:
     with database.write() as session:
         resources.get(session, Dataset, id)
-        if jobs := list(session.scalars(select(Job.id).filter_by(dataset=id).order_by(Job.id))):
-            raise ConflictError(
-                f"The dataset is used by the jobs {listed(jobs, most=5)}. Delete them first.",
-                jobs=jobs[:1000],
-            )
+        jobs = list(
+            session.scalars(select(Job.id).filter_by(dataset=id, study=None).limit(MOST_NAMED))
+        )
+        studies = list(session.scalars(select(Study.id).filter_by(dataset=id).limit(MOST_NAMED)))
+        if users := [f"job {each}" for each in jobs] + [f"study {each}" for each in studies]:
+            message = f"The dataset is used by {listed(users, most=5)}. Delete those first."
+            raise ConflictError(message, jobs=jobs, studies=studies)
         session.execute(delete(Dataset).filter_by(id=id))
 
 

@@ -15,8 +15,8 @@ from biogp.engine.model import Progress, Result
 from biogp.engine.params import FitParams
 from biogp.store import resources
 from biogp.store.database import Database, Now
-from biogp.store.resources import Request
-from biogp.store.tables import UNFINISHED, Dataset, Job, Json, Model, Status, new_id
+from biogp.store.resources import ConflictError, Request
+from biogp.store.tables import UNFINISHED, Dataset, Job, Json, Model, Status, Study, new_id
 
 MAX_LOST_ATTEMPTS = 3
 
@@ -41,7 +41,9 @@ def _held(claim: Claim) -> Update:
 def submit(
     database: Database, dataset: str, target: str, params: FitParams, request: Request
 ) -> Job:
-    job = Job(dataset=dataset, target=target, params=params.model_dump(), **asdict(request))
+    job = Job(
+        dataset=dataset, target=target, params=params.model_dump(mode="json"), **asdict(request)
+    )
     with database.write() as session:
         resources.get(session, Dataset, dataset)
         session.add(job)
@@ -49,10 +51,14 @@ def submit(
 
 
 def claim(database: Database, lease_seconds: float) -> Claim | None:
-    """Take the oldest queued job."""
+    """Take the oldest queued job, single jobs before a study's."""
     queued = Job.status == Status.QUEUED
     oldest = (
-        select(Job.id).where(queued).order_by(Job.id).limit(1).with_for_update(skip_locked=True)
+        select(Job.id)
+        .where(queued)
+        .order_by(Job.patience, Job.id)
+        .limit(1)
+        .with_for_update(skip_locked=True)
     )
     change = _change(Job.id == oldest.scalar_subquery(), queued).values(
         status=Status.RUNNING,
@@ -84,6 +90,7 @@ def finish(database: Database, claim: Claim, result: Result, parts: Parts) -> No
         "evaluations": result.progress.evaluations,
         "seconds": result.progress.seconds,
         "notes": result.notes,
+        "diagnostics": result.diagnostics and result.diagnostics.model_dump(),
     }
     change = _held(claim).values(
         status=case((Job.cancel_requested, Status.CANCELED), else_=Status.SUCCEEDED),
@@ -144,9 +151,14 @@ def any_queued(database: Database) -> bool:
 
 
 def unfinished(database: Database, ids: set[str]) -> set[str]:
+    """Those of the jobs and studies that have not ended."""
+    is_busy = Job.status.in_(UNFINISHED)
+    studies = select(Study.id).where(
+        Study.id.in_(ids), exists().where(Job.study == Study.id, is_busy)
+    )
     with database.read() as session:
         return set(
-            session.scalars(select(Job.id).where(Job.id.in_(ids), Job.status.in_(UNFINISHED)))
+            session.scalars(select(Job.id).where(Job.id.in_(ids), is_busy).union_all(studies))
         )
 
 
@@ -156,16 +168,25 @@ def history(database: Database, id: str) -> list[Json]:
 
 
 def cancel(database: Database, id: str) -> None:
-    """A queued job stops at once, and a running one at its next heartbeat."""
     with database.write() as session:
         resources.get(session, Job, id)
-        queued = _change(Job.id == id, Job.status == Status.QUEUED)
-        session.execute(queued.values(status=Status.CANCELED, finished_at=Now()))
-        running = _change(Job.id == id, Job.status == Status.RUNNING)
-        session.execute(running.values(cancel_requested=True))
+        stop(session, Job.id == id)
+
+
+def stop(session: Session, which: ColumnElement[bool]) -> bool:
+    """A queued job stops at once, and a running one at its next heartbeat. False if none did."""
+    queued = _change(which, Job.status == Status.QUEUED).values(
+        status=Status.CANCELED, finished_at=Now()
+    )
+    running = _change(which, Job.status == Status.RUNNING).values(cancel_requested=True)
+    stopped = [session.scalars(change.returning(Job.id)).all() for change in (queued, running)]
+    return any(stopped)
 
 
 def remove(database: Database, id: str) -> None:
     with database.write() as session:
-        resources.get(session, Job, id)
+        if study := resources.get(session, Job, id).study:
+            raise ConflictError(
+                f"The job belongs to the study {study!r}. Delete that.", study=study
+            )
         session.execute(delete(Job).filter_by(id=id))

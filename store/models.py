@@ -9,6 +9,7 @@ from sqlalchemy import select
 from biogp.engine.data.recipe import Recipe
 from biogp.engine.data.split import Parts
 from biogp.engine.data.table import Table
+from biogp.engine.problems import InputError
 from biogp.store import datasets, resources
 from biogp.store.database import Database
 from biogp.store.tables import Job, Json, Model
@@ -32,6 +33,10 @@ def front(database: Database, job: str) -> list[Json]:
 def load(database: Database, id: str) -> StoredModel:
     with database.read() as session:
         model = resources.get(session, Model, id)
+        if model.content["expression"] is None:
+            raise InputError(
+                "This model is a network, kept only as a yardstick: it has errors, but no formula."
+            )
         recipe = session.scalar(select(Job.recipe).filter_by(id=model.job))
     return StoredModel(model.job, model.content["expression"], Recipe.model_validate(recipe))
 

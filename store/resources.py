@@ -1,11 +1,11 @@
-"""What datasets and jobs have in common: they are fetched, listed and submitted once."""
+"""What datasets, jobs and studies have in common: they are fetched, listed and submitted once."""
 
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeVar
 
-from sqlalchemy import Select, select
+from sqlalchemy import ColumnElement, Select, select
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
@@ -50,12 +50,18 @@ def fetch(database: Database, table: type[Row], id: str) -> Row:
         return get(session, table, id)
 
 
-def page(database: Database, table: type[R], limit: int, cursor: str | None) -> dict[str, object]:
+def page(
+    database: Database,
+    table: type[R],
+    limit: int,
+    cursor: str | None,
+    *conditions: ColumnElement[bool],
+) -> tuple[list[R], str | None]:
     """The newest rows before the cursor, and the cursor for those after them."""
-    query = visible(table).order_by(table.id.desc()).limit(limit + 1)
+    query = visible(table).where(*conditions).order_by(table.id.desc()).limit(limit + 1)
     with database.read() as session:
         rows = list(session.scalars(query.where(table.id < cursor) if cursor else query))
-    return {"items": rows[:limit], "next": rows[limit - 1].id if len(rows) > limit else None}
+    return rows[:limit], rows[limit - 1].id if len(rows) > limit else None
 
 
 def once(database: Database, table: type[R], request: Request, create: Callable[[], R]) -> R:

@@ -81,11 +81,24 @@ class Chunk(Base):
     content: Mapped[bytes]
 
 
-class Job(Resource):
-    __tablename__ = "jobs"
-    __table_args__ = (Index(None, "status", "id"),)
+class Study(Resource):
+    __tablename__ = "studies"
 
     dataset: Mapped[str] = mapped_column(ForeignKey(Dataset.id), index=True)
+    targets: Mapped[list[Any]]
+    variants: Mapped[list[Any]]
+    repeats: Mapped[int]
+    canceled: Mapped[bool] = mapped_column(default=False)
+
+
+class Job(Resource):
+    __tablename__ = "jobs"
+    __table_args__ = (Index(None, "status", "patience", "id"),)
+
+    dataset: Mapped[str] = mapped_column(ForeignKey(Dataset.id), index=True)
+    study: Mapped[str | None] = mapped_column(ForeignKey(Study.id, ondelete="CASCADE"), index=True)
+    cell: Mapped[int | None]  # its row of the study's results
+    patience: Mapped[int] = mapped_column(default=0)  # lower goes first: single jobs before studies
     target: Mapped[str]
     params: Mapped[Json]
     status: Mapped[Status] = mapped_column(default=Status.QUEUED)

@@ -31,6 +31,7 @@ BIOGP = str(Path(sys.executable).with_name("biogp"))
 WITH_SERVERS = bool(os.environ.get("BIOGP_TEST_SERVERS"))
 BACKENDS = ["embedded", *(["redis-postgres"] if WITH_SERVERS else [])]
 PLAIN_PYTHON = {**vars(math), "abs": abs, "max": max, "min": min, "__builtins__": {}}
+PLAIN_PYTHON["pdiv"] = lambda a, b: 1.0 if abs(b) <= 1e-6 else a / b
 ENDLESS = {"max_seconds": 600}
 
 
@@ -50,7 +51,7 @@ def noisy_frame(rows=300, seed=0):
 def fit_frame(frame, target="y", **params):
     frame = pl.DataFrame(frame)
     table = Table(frame.with_columns(pl.selectors.numeric().cast(pl.Float64)))
-    if params.get("preset") != "paper" and "max_seconds" not in params:
+    if not {"preset", "algorithm"} & set(params) and "max_seconds" not in params:
         params.setdefault("max_evaluations", 30_000)
     return fit(prepare(table, target, FitParams(**params)))
 
@@ -183,7 +184,7 @@ class Client(httpx.Client):
         content = noisy_frame() if content is None else content
         if isinstance(content, pl.DataFrame):
             content = content.write_csv().encode()
-        if "max_seconds" not in params:
+        if not {"preset", "algorithm", "max_seconds"} & set(params):
             params.setdefault("max_evaluations", 20_000)
         return self.post(
             "/v1/fit",

@@ -9,6 +9,7 @@ from biogp.store.settings import Settings
 
 TASK = "biogp.run_jobs"
 BROKER_SECONDS = 2
+MOST_RINGS = 256  # a woken worker goes on while jobs wait, so one message each is enough
 MESSAGE_SECONDS = 60  # the reconciler sends another for as long as any job waits
 log = logging.getLogger(__name__)
 
@@ -46,8 +47,8 @@ class Bell:
         self._app, self._rings = app, threading.Semaphore(0)
         threading.Thread(target=self._publish, name="bell", daemon=True).start()
 
-    def ring(self) -> None:
-        self._rings.release()
+    def ring(self, jobs: int = 1) -> None:
+        self._rings.release(min(jobs, MOST_RINGS))
 
     def _publish(self) -> None:
         while self._rings.acquire():

@@ -30,9 +30,8 @@ def upload_dataset(
 
 @router.get("")
 def list_datasets(service: ServiceOf, limit: Limit = 50, cursor: Cursor = None) -> Page[Dataset]:
-    return Page[Dataset].model_validate(
-        resources.page(service.database, tables.Dataset, limit, cursor)
-    )
+    rows, next = resources.page(service.database, tables.Dataset, limit, cursor)
+    return Page(items=[Dataset.model_validate(row) for row in rows], next=next)
 
 
 @router.get("/{id}")

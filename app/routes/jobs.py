@@ -99,8 +99,13 @@ async def submit_job(
 
 
 @router.get("/jobs")
-def list_jobs(service: ServiceOf, limit: Limit = 50, cursor: Cursor = None) -> Page[Job]:
-    return Page[Job].model_validate(resources.page(service.database, tables.Job, limit, cursor))
+def list_jobs(
+    service: ServiceOf, limit: Limit = 50, cursor: Cursor = None, studies: bool = True
+) -> Page[Job]:
+    """`studies=false` leaves out the jobs of studies."""
+    conditions = [] if studies else [tables.Job.study.is_(None)]
+    rows, next = resources.page(service.database, tables.Job, limit, cursor, *conditions)
+    return Page(items=[Job.model_validate(row) for row in rows], next=next)
 
 
 @router.get("/jobs/{id}")

@@ -9,6 +9,8 @@ from biogp.app import new_rows, tabular
 from biogp.app.schemas import Model, Predictions
 from biogp.app.service import ServiceOf
 from biogp.engine import predict
+from biogp.engine.formula.text import parse
+from biogp.engine.statistics.diagnostics import Diagnostics, diagnose
 from biogp.store import models, resources, tables
 
 router = APIRouter(prefix="/v1/models/{id}", tags=["models"])
@@ -33,10 +35,18 @@ def get_residuals(model: Stored, service: ServiceOf) -> Response:
     return tabular.csv(predict.residuals(model.expression, model.recipe, table, parts))
 
 
+@router.get("/diagnostics")
+def get_diagnostics(model: Stored, service: ServiceOf) -> Diagnostics:
+    """Tests on the training residuals, each term's standard error, and each input's importance."""
+    return diagnose(
+        parse(model.expression), model.recipe.rows(*models.fitted_rows(service.database, model))[0]
+    )
+
+
 @router.post(
     "/predict",
     response_model=Predictions,
-    responses={200: {"content": {"text/csv": {}}}},
+    responses=tabular.ALSO_CSV,
     openapi_extra=new_rows.OPENAPI,
 )
 async def predict_rows(model: Stored, request: Request, service: ServiceOf) -> Response:

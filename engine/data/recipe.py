@@ -9,10 +9,13 @@ import unicodedata
 from collections.abc import Iterable
 from typing import Literal
 
+import numpy as np
 import polars as pl
 from pydantic import BaseModel
 
 from biogp.engine.arrays import Floats
+from biogp.engine.data.rows import Rows
+from biogp.engine.data.split import PARTS, Parts
 from biogp.engine.data.table import Table
 from biogp.engine.formula.functions import FUNCTIONS
 from biogp.engine.problems import InputError
@@ -36,10 +39,20 @@ class Variable(BaseModel):
 class Recipe(BaseModel):
     version: Literal[1] = 1
     target: str
+    weights: str | None
     variables: list[Variable]
 
     def named(self, names: set[str]) -> list[Variable]:
         return [variable for variable in self.variables if variable.name in names]
+
+    def rows(self, table: Table, parts: Parts) -> list[Rows]:
+        """The training, validation and test rows."""
+        whole = Rows(
+            {variable.name: variable.values(table) for variable in self.variables},
+            numbers(table[self.target]),
+            numbers(table[self.weights]) if self.weights else np.ones(len(parts)),
+        )
+        return [whole.take(np.flatnonzero(parts == part)) for part in range(len(PARTS))]
 
 
 def matches(series: pl.Series, value: str | float | bool) -> pl.Series:

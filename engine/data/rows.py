@@ -21,6 +21,12 @@ class Rows:
         inputs = {name: column[which] for name, column in self.inputs.items()}
         return type(self)(inputs, self.target[which], self.weights[which])
 
+    def joined(self, other: Self) -> Self:
+        inputs = {name: np.r_[column, other.inputs[name]] for name, column in self.inputs.items()}
+        return type(self)(
+            inputs, np.r_[self.target, other.target], np.r_[self.weights, other.weights]
+        )
+
     def sample(self, most: int, seed: int = 0) -> Self:
         if len(self) <= most:
             return self

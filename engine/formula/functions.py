@@ -35,6 +35,11 @@ class Function:
     partial: bool = False  # whether finite arguments can leave it undefined
 
 
+def protected_divide(a: Any, b: Any) -> Any:
+    """Standard GP's division, which gives 1 where the divisor is next to 0."""
+    return np.where(np.abs(b) <= intervals.PROTECTED, 1 + 0 * a, np.divide(a, b))[()]
+
+
 FUNCTIONS = {
     function.name: function
     for function in (
@@ -42,6 +47,7 @@ FUNCTIONS = {
         Function("sub", 2, np.subtract, intervals.sub, Operand.ALIKE, odds=2),
         Function("mul", 2, np.multiply, intervals.mul, Operand.FACTOR, odds=5),
         Function("div", 2, np.divide, intervals.div, Operand.FACTOR, odds=3, partial=True),
+        Function("pdiv", 2, protected_divide, intervals.pdiv, Operand.FACTOR, partial=True),
         Function("pow", 2, np.power, intervals.power, Operand.EXPONENT, partial=True),
         Function("neg", 1, np.negative, intervals.neg, Operand.CENTRED),
         Function("square", 1, np.square, intervals.square, Operand.CENTRED, size=2),

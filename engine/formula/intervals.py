@@ -9,6 +9,7 @@ import math
 
 Interval = tuple[float, float]
 UNDEFINED = (math.nan, math.nan)
+PROTECTED = 1e-6  # `pdiv` takes a divisor this close to 0 for 0
 
 
 def add(a: Interval, b: Interval) -> Interval:
@@ -30,6 +31,10 @@ def mul(a: Interval, b: Interval) -> Interval:
 
 def div(a: Interval, b: Interval) -> Interval:
     return UNDEFINED if b[0] <= 0 <= b[1] else mul(a, (1 / b[1], 1 / b[0]))
+
+
+def pdiv(a: Interval, b: Interval) -> Interval:
+    return UNDEFINED if b[0] <= PROTECTED and b[1] >= -PROTECTED else div(a, b)
 
 
 def absolute(a: Interval, _: Interval) -> Interval:

@@ -2,10 +2,11 @@
 
 import ast
 import math
+from collections.abc import Mapping
 
 from biogp.engine.formula.functions import FUNCTIONS
 from biogp.engine.formula.tree import Call, Formula, call
-from biogp.engine.problems import InputError, unknown
+from biogp.engine.problems import InputError, counted, unknown
 
 SUM, PRODUCT, SIGN, POWER, ATOM = range(5)
 INFIX = {
@@ -43,17 +44,21 @@ def _bracketed(formula: Formula, level: int) -> str:
     return write(formula) if precedence(formula) >= level else f"({write(formula)})"
 
 
-def parse(text: str) -> Formula:
-    """Read arithmetic over the function table. The text is never run."""
+def parse(text: str, custom: Mapping[str, int] | None = None) -> Formula:
+    """Read arithmetic over the function table, and custom functions of these arities.
+
+    The text is never run.
+    """
     try:
-        return _convert(ast.parse(text.strip(), mode="eval").body)
+        arities = {name: each.arity for name, each in FUNCTIONS.items()} | dict(custom or {})
+        return _convert(ast.parse(text.strip(), mode="eval").body, arities)
     except InputError:
         raise
     except (SyntaxError, ValueError, OverflowError, RecursionError, MemoryError) as error:
         raise InputError(f"{text[:80]!r} is not a formula: {error}.") from None
 
 
-def _convert(node: ast.expr) -> Formula:
+def _convert(node: ast.expr, arities: Mapping[str, int]) -> Formula:
     match node:
         case ast.Name(name):
             return name
@@ -62,14 +67,16 @@ def _convert(node: ast.expr) -> Formula:
         ) and math.isfinite(value):
             return float(value)
         case ast.UnaryOp(ast.USub(), operand):
-            inner = _convert(operand)
+            inner = _convert(operand, arities)
             return -inner if isinstance(inner, float) else call("neg", inner)
         case ast.BinOp(left, operator, right) if type(operator) in OPERATORS:
-            return call(OPERATORS[type(operator)], _convert(left), _convert(right))
+            return call(
+                OPERATORS[type(operator)], _convert(left, arities), _convert(right, arities)
+            )
         case ast.Call(ast.Name(name), arguments, []):
-            if name not in FUNCTIONS:
-                raise unknown("function", name, FUNCTIONS)
-            if len(arguments) != FUNCTIONS[name].arity:
-                raise InputError(f"{name} takes {FUNCTIONS[name].arity} arguments.")
-            return call(name, *map(_convert, arguments))
+            if name not in arities:
+                raise unknown("function", name, arities)
+            if len(arguments) != arities[name]:
+                raise InputError(f"{name} takes {counted(arities[name], 'argument')}.")
+            return call(name, *(_convert(each, arities) for each in arguments))
     raise InputError(f"{ast.unparse(node)[:80]!r} is not arithmetic.")

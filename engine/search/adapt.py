@@ -2,6 +2,8 @@
 
 import math
 
+from numpy import float32 as f32
+
 from biogp.engine.search.jit import entry
 from biogp.engine.search.state import Population, World
 from biogp.engine.search.stream import uniform
@@ -19,8 +21,8 @@ def adapt(world: World, population: Population, adaptive: bool) -> None:
     for place in range(tally.prey):
         error = members[prey[place]].error
         mean += math.sqrt(error) / tally.prey
-        alike += 1
-        if place + 1 == tally.prey or members[prey[place + 1]].error != error:
+        alike += 1  # copies of one model differ in their last digits
+        if place + 1 == tally.prey or f32(members[prey[place + 1]].error) != f32(error):
             entropy -= alike / tally.prey * math.log(alike / tally.prey)
             alike = 0
     best, worst = math.sqrt(members[prey[0]].error), math.sqrt(members[prey[tally.prey - 1]].error)

@@ -2,15 +2,39 @@
 
 from biogp.engine.search.bounds import WHOLE_RANGE, bounds
 from biogp.engine.search.columns import centre, evaluate
+from biogp.engine.search.expand import expanded
 from biogp.engine.search.jit import kernel
-from biogp.engine.search.nodes import VARIABLE, code_of, input_of, measure
-from biogp.engine.search.state import Lane, Term, World
+from biogp.engine.search.nodes import (
+    VARIABLE,
+    WEIGHT_NODES,
+    arity_of,
+    code_of,
+    find_levels,
+    input_of,
+)
+from biogp.engine.search.state import MAX_NODES, Lane, Term, World
 
 
 @kernel
 def scratch_slot(lane: Lane) -> int:
     lane.used += 1
     return int(lane.slots + lane.used - 1)
+
+
+@kernel
+def measure(world: World, lane: Lane, term: Term) -> None:
+    term.depth, term.size, term.functions = find_levels(lane, term), WEIGHT_NODES, 0
+    program = expanded(world.rules, lane, term, 0)
+    if program.length == MAX_NODES:
+        term.depth = MAX_NODES  # beyond any limit
+        return
+    for place in range(program.length):
+        node = program.nodes[place]
+        if arity_of(node):
+            term.functions += 1
+            term.size += world.rules.size[code_of(node)]
+        else:
+            term.size += world.inputs[input_of(node)].size if code_of(node) == VARIABLE else 1
 
 
 @kernel

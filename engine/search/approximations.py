@@ -10,6 +10,7 @@ import numpy as np
 from numpy import float32 as f32
 from numpy import int32 as i32
 
+from biogp.engine.formula.intervals import PROTECTED
 from biogp.engine.search.jit import inlined
 
 ONE, HALF, NAN = f32(1), f32(0.5), f32(np.nan)
@@ -73,4 +74,17 @@ def power(x: Any, y: Any) -> Any:
     return f32(0) if (x == f32(0)) & (y > f32(0)) else away_from_zero
 
 
-APPROXIMATIONS = {"exp": exp, "log": log, "tanh": tanh, "sin": sin, "cos": cos, "pow": power}
+@inlined
+def pdiv(x: Any, y: Any) -> Any:
+    return ONE if abs(y) <= f32(PROTECTED) else x / y
+
+
+APPROXIMATIONS = {
+    "pdiv": pdiv,
+    "exp": exp,
+    "log": log,
+    "tanh": tanh,
+    "sin": sin,
+    "cos": cos,
+    "pow": power,
+}

@@ -5,6 +5,7 @@ import inspect
 from biogp.engine.formula import intervals
 from biogp.engine.formula.functions import FUNCTIONS
 from biogp.engine.formula.intervals import UNDEFINED, Interval
+from biogp.engine.search.expand import expanded
 from biogp.engine.search.jit import kernel, switch
 from biogp.engine.search.nodes import (
     CONSTANT,
@@ -12,10 +13,9 @@ from biogp.engine.search.nodes import (
     arity_of,
     code_of,
     input_of,
-    subtree_end,
     value_of,
 )
-from biogp.engine.search.state import SAMPLES, Lane, Term, World
+from biogp.engine.search.state import MAX_NODES, SAMPLES, Lane, Term, World
 from biogp.engine.search.stream import below
 
 WHOLE_RANGE = -1
@@ -29,9 +29,11 @@ _apply_rule = switch([function.bounds for function in FUNCTIONS.values()])
 @kernel
 def bounds(world: World, lane: Lane, term: Term, start: int, sample: int) -> Interval:
     """The range of a subtree over the inputs' WHOLE_RANGE, or its value on one sample row."""
-    top = 0
-    for place in range(subtree_end(term, start) - 1, start - 1, -1):
-        node = term.nodes[place]
+    program, top = expanded(world.rules, lane, term, start), 0
+    if program.length == MAX_NODES:
+        return UNDEFINED
+    for place in range(program.length - 1, -1, -1):
+        node = program.nodes[place]
         if code_of(node) == CONSTANT:
             low = high = value_of(node)
         elif code_of(node) == VARIABLE:

@@ -15,7 +15,13 @@ def _digest() -> str:
     digest = hashlib.sha256(f"{sys.version} {version('numba')}".encode())
     for path in sorted([*engine.glob("search/*.py"), *engine.glob("formula/*.py")]):
         source = path.read_bytes()
-        if b".jit import" in source or path.stem in ("jit", "state", "functions", "intervals"):
+        if b".jit import" in source or path.stem in (
+            "jit",
+            "state",
+            "custom",
+            "functions",
+            "intervals",
+        ):
             digest.update(source)
     return digest.hexdigest()[:16]
 

@@ -14,6 +14,7 @@ from numpy import uint64 as u64
 
 from biogp.engine.formula.functions import FUNCTIONS, Function
 from biogp.engine.search.approximations import APPROXIMATIONS, NAN
+from biogp.engine.search.expand import expanded
 from biogp.engine.search.jit import kernel, switch
 from biogp.engine.search.nodes import CONSTANT, VARIABLE, arity_of, code_of, input_of, value_of
 from biogp.engine.search.state import BLOCK, Individual, Lane, Term, World
@@ -51,11 +52,11 @@ def offset(world: World, slot: int) -> u64:
 @kernel
 def evaluate(world: World, lane: Lane, term: Term) -> None:
     """Write the term's value on every row to the lane's raw column."""
-    memory, rows = world.memory, world.rules.rows
+    memory, rows, program = world.memory, world.rules.rows, expanded(world.rules, lane, term, 0)
     for start in range(0, rows, BLOCK):
         count, top = u64(min(BLOCK, rows - start)), 0
-        for place in range(term.length - 1, -1, -1):
-            node = term.nodes[place]
+        for place in range(program.length - 1, -1, -1):
+            node = program.nodes[place]
             first = lane.stack[top - 1]
             top -= arity_of(node)
             # Each stack level has two blocks, since a loop that works in place is not vectorised.

@@ -6,7 +6,6 @@ from biogp.engine.search.state import MAX_NODES, Lane, Rules, Term, World
 from biogp.engine.search.stream import below, chance, uniform
 
 LEAF_PROBABILITY = 0.2
-CONSTANT_PROBABILITY = 0.2
 CONSTANT_RANGE = 10.0
 
 
@@ -22,7 +21,7 @@ def draw_variable(world: World, lane: Lane) -> int:
 
 @kernel
 def draw_leaf(world: World, lane: Lane) -> int:
-    if chance(lane, CONSTANT_PROBABILITY):
+    if chance(lane, world.rules.constant_share):
         return constant_node(CONSTANT_RANGE * (2 * uniform(lane) - 1))
     return draw_variable(world, lane)
 

@@ -6,13 +6,14 @@ from concurrent.futures import Executor
 import numpy as np
 
 from biogp.engine.data.rows import Rows
+from biogp.engine.formula.custom import define
 from biogp.engine.formula.tree import Formula
 from biogp.engine.links import Link
 from biogp.engine.params import FitParams
 from biogp.engine.search import births, layout, survival
 from biogp.engine.search.adapt import adapt
 from biogp.engine.search.breed import breed
-from biogp.engine.search.decode import decode
+from biogp.engine.search.coding import decode
 from biogp.engine.search.lattice import move
 from biogp.engine.search.terminals import Terminal
 
@@ -44,6 +45,7 @@ class Island:
         )
         self.population = layout.make_population(self.world, self.lattice, random)
         self.tally = self.population.tally
+        self._customs = list(define(params.custom_functions).values())
         self._errors = self.population.members["error"]
         self._generation, self._first_phase = 0, search.first_phase or 0
 
@@ -154,4 +156,4 @@ class Island:
         return [[decoded[slot] for slot in own] for own in slots]
 
     def decode(self, slot: int) -> Formula:
-        return decode(self.world.terms[slot], self._terminals)
+        return decode(self.world.terms[slot], self._terminals, self._customs)

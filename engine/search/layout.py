@@ -6,11 +6,14 @@ import numpy as np
 
 from biogp.engine.arrays import Floats
 from biogp.engine.data.rows import Rows
+from biogp.engine.formula.custom import define
 from biogp.engine.formula.evaluate import evaluate
-from biogp.engine.formula.functions import FUNCTIONS
+from biogp.engine.formula.functions import FUNCTIONS, Operand
 from biogp.engine.formula.tree import size
 from biogp.engine.params import FitParams
 from biogp.engine.search import state
+from biogp.engine.search.coding import encode
+from biogp.engine.search.nodes import BUILT_IN
 from biogp.engine.search.state import BLOCK, SCRATCH_SLOTS, Lane, Lattice, Population, Rules, World
 from biogp.engine.search.terminals import Terminal
 
@@ -19,6 +22,8 @@ MAX_POOL_SLOTS = 40_000
 MAX_ARCHIVE = 1000
 LANE_SLOTS = 1 + SCRATCH_SLOTS
 REGISTERS = 2 * BLOCK * (state.MAX_NODES // 2 + 2)
+CONSTANT_SHARE = 0.2
+CUSTOM_ODDS = 3  # a user who defines a function expects it to matter
 CELLS_PER_OCCUPANT = 6  # the paper's 60 x 60 lattice holds 500 prey and 100 predators
 # A term is carried by about 1/kurtosis rows. It needs one in NARROWEST of them, and FEWEST_ROWS.
 NARROWEST, FEWEST_ROWS = 50, 7
@@ -76,8 +81,9 @@ def _rules(rows: Rows, params: FitParams) -> Rules:
     search = params.search
     rules.paper = params.preset == "paper"
     rules.max_size = params.max_size or 2**31
-    rules.max_terms, rules.max_depth = search.roots, search.depth
-    rules.depth_weight, rules["rates"] = search.depth_weight, search.rates
+    rules.max_terms, rules.max_depth = search.roots or 1, search.depth
+    rules.depth_weight, rules["rates"] = search.depth_weight, search.rates or 0
+    rules.constant_share = CONSTANT_SHARE
     rules.max_kurtosis = max(
         min(NARROWEST / len(rows), 1 / FEWEST_ROWS), TARGET_LEEWAY * _kurtosis(rows.target, rows)
     )
@@ -88,6 +94,14 @@ def _rules(rows: Rows, params: FitParams) -> Rules:
         rules.operand[code] = function.operand
         if function.name in (params.functions or ()):
             rules.odds[code] = 1 if rules.paper else function.odds
+    for index, custom in enumerate(define(params.custom_functions).values()):
+        code, body = BUILT_IN + index, encode(custom, rules)
+        rules.body_lengths[index], rules.bodies[index, : len(body)] = len(body), body
+        rules.arity[code], rules.odds[code] = (
+            len(custom.parameters),
+            1 if rules.paper else CUSTOM_ODDS,
+        )
+        rules.operand[code] = Operand.CROSSING
     places = (np.arange(len(rules.draws)) + 0.5) / len(rules.draws)
     rules.draws[:] = np.searchsorted(np.cumsum(rules.odds), places * rules.odds.sum())
     return rules

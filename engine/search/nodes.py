@@ -8,11 +8,12 @@ import numpy as np
 
 from biogp.engine.formula.functions import FUNCTIONS
 from biogp.engine.search.jit import kernel
-from biogp.engine.search.state import MAX_NODES, Lane, Rules, Term, World
+from biogp.engine.search.state import MAX_NODES, Lane, Rules, Term
 from biogp.engine.search.stream import below, chance
 
 CODES = {name: code for code, name in enumerate(FUNCTIONS)}
 ADD, SUB, MUL = CODES["add"], CODES["sub"], CODES["mul"]
+BUILT_IN = len(FUNCTIONS)  # custom functions have the codes from here on
 VARIABLE, CONSTANT = 254, 255
 FUNCTION_CUT = 0.9  # Koza's share of cuts that fall on a function node
 WEIGHT_NODES = 3  # "+ w*" before a term
@@ -121,15 +122,3 @@ def find_levels(lane: Lane, term: Term) -> int:
             lane.stack[top] = level + 1
             top += 1
     return deepest
-
-
-@kernel
-def measure(world: World, lane: Lane, term: Term) -> None:
-    term.depth, term.size, term.functions = find_levels(lane, term), WEIGHT_NODES, 0
-    for place in range(term.length):
-        node = term.nodes[place]
-        if arity_of(node):
-            term.functions += 1
-            term.size += world.rules.size[code_of(node)]
-        else:
-            term.size += world.inputs[input_of(node)].size if code_of(node) == VARIABLE else 1

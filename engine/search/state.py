@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from biogp.engine.arrays import Floats, Integers
+from biogp.engine.formula.custom import MAX_BODY_NODES, MAX_CUSTOM_FUNCTIONS
 
 MAX_NODES = 256  # in one term
 MAX_COLUMNS = 32  # in one least-squares problem: terms, and slopes while constants are tuned
@@ -71,6 +72,9 @@ RULES = _record(
     size=(int, MAX_FUNCTIONS),
     operand=(int, MAX_FUNCTIONS),
     odds=(float, MAX_FUNCTIONS),
+    constant_share=float,  # of random leaves
+    body_lengths=(int, MAX_CUSTOM_FUNCTIONS),
+    bodies=(int, (MAX_CUSTOM_FUNCTIONS, MAX_BODY_NODES)),
     draws=(int, 256),  # functions, each as often as its odds say
 )
 
@@ -89,6 +93,8 @@ LANE = _record(  # one thread's random stream and scratch space
     piece=TERM,
     spare=TERM,
     operand=TERM,
+    program=TERM,
+    body=TERM,
     stack=(int, MAX_NODES),
     levels=(int, MAX_NODES),
     lows=(float, MAX_NODES),

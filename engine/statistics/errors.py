@@ -30,6 +30,10 @@ class PartErrors(BaseModel):
     validation: Errors | None
     test: Errors | None
 
+    @property
+    def training_rmse(self) -> float:
+        return self.train.rmse if self.train else math.inf
+
 
 def parameters(formula: Formula) -> int:
     """How many numbers were fitted: all but whole exponents."""

@@ -34,8 +34,27 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("dataset", "file", "position", name="pk_chunks"),
     )
     op.create_table(
+        "studies",
+        sa.Column("dataset", sa.String(), nullable=False),
+        sa.Column("targets", sa.JSON(), nullable=False),
+        sa.Column("variants", sa.JSON(), nullable=False),
+        sa.Column("repeats", sa.Integer(), nullable=False),
+        sa.Column("canceled", sa.Boolean(), nullable=False),
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.Column("idempotency_key", sa.String(), nullable=True),
+        sa.Column("request_digest", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(["dataset"], ["datasets.id"], name="fk_studies_dataset"),
+        sa.PrimaryKeyConstraint("id", name="pk_studies"),
+        sa.UniqueConstraint("idempotency_key", name="uq_studies_idempotency_key"),
+    )
+    op.create_index("ix_studies_dataset", "studies", ["dataset"])
+    op.create_table(
         "jobs",
         sa.Column("dataset", sa.String(), nullable=False),
+        sa.Column("study", sa.String(), nullable=True),
+        sa.Column("cell", sa.Integer(), nullable=True),
+        sa.Column("patience", sa.Integer(), nullable=False),
         sa.Column("target", sa.String(), nullable=False),
         sa.Column("params", sa.JSON(), nullable=False),
         sa.Column("status", sa.String(), nullable=False),
@@ -56,11 +75,15 @@ def upgrade() -> None:
         sa.Column("idempotency_key", sa.String(), nullable=True),
         sa.Column("request_digest", sa.String(), nullable=True),
         sa.ForeignKeyConstraint(["dataset"], ["datasets.id"], name="fk_jobs_dataset"),
+        sa.ForeignKeyConstraint(
+            ["study"], ["studies.id"], name="fk_jobs_study", ondelete="CASCADE"
+        ),
         sa.PrimaryKeyConstraint("id", name="pk_jobs"),
         sa.UniqueConstraint("idempotency_key", name="uq_jobs_idempotency_key"),
     )
     op.create_index("ix_jobs_dataset", "jobs", ["dataset"])
-    op.create_index("ix_jobs_status_id", "jobs", ["status", "id"])
+    op.create_index("ix_jobs_status_patience_id", "jobs", ["status", "patience", "id"])
+    op.create_index("ix_jobs_study", "jobs", ["study"])
     op.create_table(
         "models",
         sa.Column("id", sa.String(), nullable=False),

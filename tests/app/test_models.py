@@ -76,3 +76,24 @@ def test_bad_rows_are_refused(client, url, body, cause):
     response = client.post(f"{url}/predict", json=body)
     assert response.status_code == 422
     assert cause in response.json()["detail"]
+
+
+def test_every_formula_has_diagnostics(client, job):
+    front = client.front(job)
+    constant, best = (
+        client.json(f"/v1/models/{each['id']}/diagnostics") for each in (front[0], front[-1])
+    )
+    assert constant["tests"]["wald"]["statistic"] is None
+    assert best["tests"]["wald"]["p_value"] < 1e-9
+    assert all(test["meaning"] for test in best["tests"].values())
+    inputs = {each["name"]: each for each in best["inputs"]}
+    assert sum(each["importance"] for each in inputs.values()) == pytest.approx(1)
+    assert inputs["lambda_"]["importance"] > inputs["N"]["importance"] > 0.02
+    assert inputs["lambda_"]["correlation"] == pytest.approx(0.6, abs=0.15)
+
+
+def test_calls_that_need_a_formula_say_that_a_network_has_none(client):
+    model = client.fit(algorithm="neural", search={"generations": 3}).json()["result"]["selected"]
+    response = client.post(f"/v1/models/{model['id']}/predict", json={"rows": [{"a": 1}]})
+    assert (model["expression"], response.status_code) == (None, 422)
+    assert "no formula" in response.json()["detail"]

@@ -1,0 +1,13 @@
+"""Ordinary and weighted least squares on all inputs."""
+
+from biogp.engine.data.rows import Rows
+from biogp.engine.formula import terms
+from biogp.engine.formula.simplify import simplify
+from biogp.engine.formula.tree import Formula
+from biogp.engine.statistics.regression import Regression
+
+
+def line(train: Rows) -> Formula:
+    """An input that is a combination of earlier ones is left out."""
+    inputs: list[Formula] = list(train.inputs)
+    return simplify(terms.join(*Regression(inputs, train).solve(inputs)))
