@@ -16,11 +16,22 @@ def _parser() -> argparse.ArgumentParser:
     commands.add_parser("worker", help="run a worker for the broker in BIOGP_BROKER_URL")
     commands.add_parser("migrate", help="bring the database's schema up to date")
 
-    fit = commands.add_parser("fit", help="fit a file with no server, and print the front")
-    fit.add_argument("file", type=Path, metavar="FILE")
+    fit = commands.add_parser("fit", help="fit files with no server, and print the front")
+    fit.add_argument(
+        "files", type=Path, nargs="+", metavar="FILE", help="several are joined by time"
+    )
     fit.add_argument("--target", required=True, metavar="COLUMN", help="the column to predict")
     fit.add_argument("--params", default="{}", metavar="JSON", help="as for POST /v1/fit")
+    fit.add_argument("--options", default="[]", metavar="JSON", help="how to read the files")
+    fit.add_argument("--join", default="{}", metavar="JSON", help="how to join them")
+    fit.add_argument("--save", type=Path, metavar="MODEL", help="write the selected model as JSON")
     fit.add_argument("--json", action="store_true", help="print the result as JSON")
+
+    predict = commands.add_parser("predict", help="apply an exported JSON model, and print CSV")
+    predict.add_argument("model", type=Path, metavar="MODEL")
+    predict.add_argument("files", type=Path, nargs="+", metavar="FILE", help="as for the fit")
+    predict.add_argument("--confidence", type=float, default=0.9)
+    predict.add_argument("--options", default="[]", metavar="JSON", help="how to read the files")
     return parser
 
 
@@ -33,7 +44,7 @@ def main() -> None:
     from biogp.engine.problems import InputError, explain
 
     try:
-        if command == "fit":
+        if command in ("fit", "predict"):
             from biogp.app import local as module
         else:
             from biogp.app import processes as module  # type: ignore[no-redef]

@@ -9,17 +9,32 @@ from pydantic import TypeAdapter
 from tqdm import tqdm
 
 from biogp.engine import cores
-from biogp.engine.data.read import read
+from biogp.engine.data.files import combine, read_files
+from biogp.engine.data.options import JoinOptions, ReadOptions
+from biogp.engine.data.write import as_csv
 from biogp.engine.model import Progress, Result
 from biogp.engine.params import FitParams
+from biogp.engine.predict import replay_files
+from biogp.engine.predictor import Predictor
+from biogp.engine.problems import InputError
 from biogp.engine.search.cache import COMPILED
 from biogp.engine.statistics.errors import PartErrors
 from biogp.engine.task import prepare
 
 
-def fit(file: Path, target: str, params: str, json: bool) -> None:
-    table = read(file.read_bytes())
-    task = prepare(table, target, FitParams.model_validate_json(params))
+def fit(
+    files: list[Path],
+    target: str,
+    params: str,
+    options: str,
+    join: str,
+    save: Path | None,
+    json: bool,
+) -> None:
+    given = FitParams.model_validate_json(params)
+    tables = read_files(_contents(files), _read_options(options))
+    table = combine(tables, JoinOptions.model_validate_json(join), given.where)
+    task = prepare(table, target, given)
     if not COMPILED.exists():
         print("Compiling the search kernels, once: about half a minute.", file=sys.stderr)
 
@@ -41,6 +56,29 @@ def fit(file: Path, target: str, params: str, json: bool) -> None:
         result = engine.fit(task, observe, threads=cores.count())
     result.notes = table.notes + result.notes
     print(TypeAdapter(Result).dump_json(result, indent=2).decode() if json else _report(result))
+    if save:
+        if result.selected.expression is None:
+            raise InputError("A network has no formula to save.")
+        save.write_text(
+            Predictor.of(result.selected.expression, task.source, task.parts).model_dump_json(),
+            "utf-8",
+        )
+
+
+def predict(model: Path, files: list[Path], confidence: float, options: str) -> None:
+    predictor = Predictor.load(model)
+    source = replay_files(predictor.recipe, _contents(files), _read_options(options))
+    sys.stdout.buffer.writelines(as_csv(predictor.answer(source, confidence)))
+
+
+def _contents(files: list[Path]) -> list[tuple[str, bytes]]:
+    return [(file.name, file.read_bytes()) for file in files]
+
+
+def _read_options(text: str) -> list[ReadOptions]:
+    return TypeAdapter(list[ReadOptions]).validate_json(
+        text if text.lstrip().startswith("[") else f"[{text}]"
+    )
 
 
 def _report(result: Result) -> str:
@@ -48,7 +86,7 @@ def _report(result: Result) -> str:
     for model in result.models:
         mark = "*" if model.selected else " "
         lines.append(
-            f"{mark}{model.size:>5}{_errors(model.errors)}  {model.expression or '(a network)'}"
+            f"{mark}{model.size:>5}{_errors(model.errors)}  {model.display or '(a network)'}"
         )
     lines += [f"{'':6}{_errors(each.errors)}  baseline: {each.name}" for each in result.baselines]
     if result.selected.expression:

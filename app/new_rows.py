@@ -1,50 +1,117 @@
 """Rows for a stored model to work on: given in JSON, named as a dataset, or uploaded."""
 
-from typing import Any, Self
+from typing import Annotated, Any, Generic, Self, TypeVar
 
 from fastapi import Request
 from fastapi.concurrency import run_in_threadpool
 from pydantic import Field, model_validator
 
-from biogp.app.uploads import Upload
-from biogp.engine.data.read import from_records
-from biogp.engine.data.table import Table
-from biogp.engine.params import Strict
+from biogp.app.uploads import AsJson, Upload
+from biogp.engine import predict
+from biogp.engine.data.read import Records, from_records
+from biogp.engine.data.source import Source
+from biogp.engine.params import Period, Strict
+from biogp.engine.statistics.savings import SavingsParams
 from biogp.store import datasets
 from biogp.store.database import Database
+from biogp.store.models import StoredModel
 
 
 class NewRows(Strict):
-    rows: list[dict[str, bool | float | str | None]] | None = Field(None, min_length=1)
+    rows: Records | None = Field(None, min_length=1)
     """Each maps the original column names to values."""
     dataset: str | None = None
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if (self.rows is None) == (self.dataset is None):
+        if self.rows and self.dataset:
             raise ValueError("Give either `rows` or `dataset`.")
         return self
 
 
-async def table_of(request: Request, database: Database) -> Table:
-    if request.headers.get("content-type", "").lower().startswith("multipart/"):
-        async with request.form() as form:
-            fields = {**form, "file": form.getlist("file")}
-            return await run_in_threadpool(lambda: Upload.model_validate(fields).table)
-    return await run_in_threadpool(_from_json, await request.body(), database)
+class PredictParams(Strict):
+    confidence: float = Field(0.9, gt=0, lt=1)
 
 
-def _from_json(body: bytes, database: Database) -> Table:
-    given = NewRows.model_validate_json(body)
-    return from_records(given.rows) if given.rows else datasets.load(database, str(given.dataset))
+class PredictUpload(Upload, PredictParams):
+    pass
 
 
-OPENAPI: dict[str, Any] = {
-    "requestBody": {
-        "required": True,
-        "content": {
-            "application/json": {"schema": NewRows.model_json_schema()},
-            "multipart/form-data": {"schema": Upload.model_json_schema()},
-        },
-    }
-}
+class PredictBody(NewRows, PredictParams):
+    @model_validator(mode="after")
+    def _check_given(self) -> Self:
+        if not (self.rows or self.dataset):
+            raise ValueError("Give either `rows` or `dataset`.")
+        return self
+
+
+class SavingsBody(NewRows, SavingsParams):
+    """With neither `rows` nor `dataset`, the fit's own dataset is used."""
+
+
+class SavingsUpload(Upload, SavingsParams):
+    period: Annotated[Period | None, AsJson] = None
+
+
+Body, Form = TypeVar("Body", bound=NewRows), TypeVar("Form", bound=Upload)
+
+
+class Either(Generic[Body, Form]):
+    """A request that comes as JSON or as a multipart form."""
+
+    def __init__(self, body: type[Body], form: type[Form]) -> None:
+        self._body, self._form = body, form
+
+    def openapi(self) -> dict[str, Any]:
+        kinds = {"application/json": self._body, "multipart/form-data": self._form}
+        content = {
+            kind: {"schema": _inlined(model.model_json_schema())} for kind, model in kinds.items()
+        }
+        return {"requestBody": {"content": content}}
+
+    async def read(
+        self, request: Request, model: StoredModel, database: Database
+    ) -> tuple[Body | Form, Source]:
+        if request.headers.get("content-type", "").lower().startswith("multipart/"):
+            async with request.form() as fields:
+                form = self._form.model_validate(
+                    {**request.query_params, **fields, "file": fields.getlist("file")}
+                )
+                return form, await run_in_threadpool(_from_form, form, model)
+        return await run_in_threadpool(
+            self._from_json, await request.body(), dict(request.query_params), model, database
+        )
+
+    def _from_json(
+        self, text: bytes, query: dict[str, str], model: StoredModel, database: Database
+    ) -> tuple[Body, Source]:
+        body = self._body.model_validate_json(text or "{}")
+        body = (
+            self._body.model_validate(query | body.model_dump(exclude_unset=True))
+            if query
+            else body
+        )
+        if body.rows:
+            table = from_records(body.rows, predict.read_options(model.recipe))
+        else:
+            table = datasets.load(database, body.dataset or model.dataset)
+        return body, predict.replay(model.recipe, [table])
+
+
+def _from_form(form: Upload, model: StoredModel) -> Source:
+    return predict.replay_files(model.recipe, form.files, form.options, form.join)
+
+
+def _inlined(schema: Any, definitions: dict[str, Any] | None = None) -> Any:
+    """A schema with its references written out, since it stands outside the API's own."""
+    if isinstance(schema, list):
+        return [_inlined(each, definitions) for each in schema]
+    if not isinstance(schema, dict):
+        return schema
+    definitions = schema.get("$defs", definitions)
+    if "$ref" in schema and definitions:
+        return _inlined(definitions[schema["$ref"].rpartition("/")[2]], definitions)
+    return {key: _inlined(value, definitions) for key, value in schema.items() if key != "$defs"}
+
+
+PREDICT, SAVINGS = Either(PredictBody, PredictUpload), Either(SavingsBody, SavingsUpload)

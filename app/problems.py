@@ -11,11 +11,12 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from sqlalchemy.exc import OperationalError
 from starlette.exceptions import HTTPException
 
+from biogp.engine.limits import TooLargeError
 from biogp.engine.problems import InputError, explain
 from biogp.store.resources import ConflictError, NotFoundError
 
 MEDIA_TYPE = "application/problem+json"
-STATUSES = {NotFoundError: 404, ConflictError: 409}
+STATUSES = {NotFoundError: 404, ConflictError: 409, TooLargeError: 413}
 
 
 class Problem(BaseModel):

@@ -29,10 +29,17 @@ class Resource(BaseModel):
     created_at: datetime
 
 
+class Span(BaseModel):
+    column: str
+    start: str
+    end: str
+
+
 class Dataset(Resource):
     name: str
     rows: int
     columns: list[Column]
+    time: Span | None
     notes: list[str]
 
 
@@ -67,4 +74,8 @@ class Predictions(BaseModel):
     """Parallel lists, in the rows' order."""
 
     prediction: list[float | None]
+    low: list[float | None]
+    high: list[float | None]
+    extrapolated: list[bool | None]
     reason: list[str | None]
+    time: list[str | None]

@@ -4,10 +4,11 @@ from functools import cached_property
 from typing import Annotated, Any
 
 from fastapi import UploadFile
-from pydantic import BeforeValidator
+from pydantic import BeforeValidator, Field
 from pydantic_core import from_json
 
-from biogp.engine.data.read import read
+from biogp.engine.data.files import MAX_FILES, combine, read_files
+from biogp.engine.data.options import JoinOptions, ReadOptions
 from biogp.engine.data.table import Table
 from biogp.engine.params import FitParams, Strict
 from biogp.engine.problems import InputError
@@ -18,6 +19,8 @@ from biogp.store.tables import Dataset
 
 
 def _json(text: Any) -> Any:
+    if isinstance(text, list) and len(text) == 1 and isinstance(text[0], str):
+        text = text[0]  # FastAPI gathers a field that may be a list
     if not isinstance(text, str):
         return text
     try:
@@ -26,31 +29,36 @@ def _json(text: Any) -> Any:
         raise InputError(f"This is not JSON: {error}.") from None
 
 
+def _as_list(options: Any) -> Any:
+    return [options] if isinstance(options, dict) else options
+
+
 AsJson = BeforeValidator(_json)
 
 
 class Upload(Strict):
-    file: list[UploadFile]
+    file: list[UploadFile] = Field(min_length=1, max_length=MAX_FILES)
+    """Several are joined by time; the first sets the periods."""
+    options: Annotated[list[ReadOptions], BeforeValidator(_as_list), AsJson] = []
+    """One object for all files, or a list in their order."""
+    join: Annotated[JoinOptions | None, AsJson] = None
 
     @cached_property
-    def contents(self) -> list[bytes]:
-        return [file.file.read() for file in self.file]
+    def files(self) -> list[tuple[str, bytes]]:
+        return [
+            ((file.filename or "upload").replace("\0", ""), file.file.read()) for file in self.file
+        ]
 
-    @cached_property
-    def table(self) -> Table:
-        if len(self.file) > 1:
-            raise InputError("Send one file.")
-        return read(self.contents[0])
+    def table(self, where: dict[str, str | float | bool] | None = None) -> Table:
+        return combine(read_files(self.files, self.options), self.join, where or {})
 
     def identity(self) -> list[str | bytes]:
         """All that makes this upload the one that it is."""
-        return [self.model_dump_json(exclude={"file"}), *self.contents]
+        return [self.model_dump_json(exclude={"file"}), *(content for _, content in self.files)]
 
-    def save(self, database: Database, request: Request) -> Dataset:
-        name = " + ".join(file.filename or "upload" for file in self.file)
-        return datasets.save(
-            database, name.replace("\0", "")[:255], self.contents, self.table, request
-        )
+    def save(self, database: Database, table: Table, request: Request) -> Dataset:
+        names, contents = zip(*self.files, strict=True)
+        return datasets.save(database, " + ".join(names), contents, table, request)
 
 
 class FitUpload(Upload):

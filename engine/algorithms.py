@@ -38,7 +38,7 @@ class Outcome:
 
 def run(parts: list[Rows], params: FitParams, monitor: Monitor) -> Outcome:
     train = parts[0]
-    if not (train.spread > 0 and train.inputs):
+    if not (train.spread > 0 and train.names):
         return Outcome(found(scored([train.level], train), parts))
     return ALGORITHMS[params.algorithm](parts, params, monitor)
 
@@ -75,7 +75,7 @@ def _linear(parts: list[Rows], params: FitParams, monitor: Monitor) -> Outcome:
         )
     outcome = Outcome(found(scored([formula], train), parts), diagnostics=diagnose(formula, train))
     used = names(formula)
-    if dropped := [name for name in train.inputs if name not in used]:
+    if dropped := [name for name in train.names if name not in used]:
         outcome.notes.append(
             f"Dropped what depends linearly on earlier inputs: {listed(dropped, most=200)}."
         )
@@ -86,10 +86,8 @@ def _linear(parts: list[Rows], params: FitParams, monitor: Monitor) -> Outcome:
 def _network(module: str, parts: list[Rows], params: FitParams, monitor: Monitor) -> Outcome:
     training = Training(parts[0], parts[1])
     import_module(f"biogp.engine.baselines.{module}").train(training, params, monitor)
-    train, validation, test = (measure(training.predictions(rows), rows, [0])[0] for rows in parts)
-    return Outcome(
-        [Found(None, training.size, PartErrors(train=train, validation=validation, test=test))]
-    )
+    errors = PartErrors.of(measure(training.predictions(rows), rows, [0])[0] for rows in parts)
+    return Outcome([Found(None, training.size, errors)])
 
 
 ALGORITHMS: dict[str, Callable[[list[Rows], FitParams, Monitor], Outcome]] = {

@@ -9,20 +9,23 @@ from filelock import FileLock
 from threadpoolctl import ThreadpoolController
 
 from biogp.engine import algorithms
-from biogp.engine.baselines.linear import line
+from biogp.engine.baselines import compare
 from biogp.engine.data.rows import Rows
+from biogp.engine.data.source import Source
 from biogp.engine.data.table import Table
 from biogp.engine.formula.text import write
 from biogp.engine.formula.tree import names
 from biogp.engine.front import complexity, scored
-from biogp.engine.model import Baseline, Model, Observer, Result
+from biogp.engine.model import Model, Observer, Result
 from biogp.engine.monitor import Monitor
 from biogp.engine.params import FitParams, Search
 from biogp.engine.problems import counted
+from biogp.engine.readable import Reader, Term
 from biogp.engine.search.cache import COMPILED
 from biogp.engine.statistics.errors import PartErrors
 from biogp.engine.task import Task, prepare
 
+BILL_DAYS = 30
 _libraries = cache(ThreadpoolController)
 
 
@@ -35,27 +38,55 @@ def fit(task: Task, observer: Observer | None = None, threads: int = 1) -> Resul
 def _fit(task: Task, observer: Observer | None, threads: int) -> Result:
     params = task.params.filled(threads=threads)
     monitor = Monitor(params, observer, len(task.parts))
-    parts = task.recipe.rows(task.table, task.parts)
+    source, recipe = task.source, task.source.recipe
+    parts = source.parts(task.parts)
     # BLAS gives other last digits on other numbers of threads.
     with _libraries().limit(limits=1, user_api="blas"):
-        baselines = [
-            Baseline(name="linear", expression=write(formula or 0.0), errors=errors)
-            for formula, _, errors in algorithms.found(scored([line(parts[0])], parts[0]), parts)
-        ]
-        outcome = algorithms.run(parts, params, monitor)
+        baselines = list(compare.baselines(source, parts, params))
+        outcome = (
+            _run_on_bills(parts, params, monitor, source)
+            if recipe.days
+            else algorithms.run(parts, params, monitor)
+        )
+    reader = Reader(source.per_day(parts[0]))
     models = [
-        _model(each, index == outcome.selected, task) for index, each in enumerate(outcome.front)
+        _model(each, index == outcome.selected, task, reader)
+        for index, each in enumerate(outcome.front)
     ]
     notes = task.notes + outcome.notes + _undefined_rows(models[outcome.selected].errors, parts)
     progress = monitor.finish([(model.size, model.errors.training_rmse) for model in models])
     return Result(
-        models, baselines, task.recipe, monitor.history(), progress, notes, outcome.diagnostics
+        models, baselines, recipe, monitor.history(), progress, notes, outcome.diagnostics
     )
 
 
-def _model(found: algorithms.Found, selected: bool, task: Task) -> Model:
-    formula, recipe = found.formula, task.recipe
+def _run_on_bills(
+    parts: list[Rows], params: FitParams, monitor: Monitor, source: Source
+) -> algorithms.Outcome:
+    """The search is of use a day. Its formulas are then multiplied by the days, and scored a bill."""
+    room = {"max_size": max(params.max_size - 2, 1)} if params.max_size else {}
+    outcome = algorithms.run(
+        [source.per_day(rows) for rows in parts], params.model_copy(update=room), monitor
+    )
+    if formulas := [
+        source.recipe.per_row(each.formula) for each in outcome.front if each.formula is not None
+    ]:
+        outcome.front = algorithms.found(scored(formulas, parts[0]), parts)
+    else:
+        outcome.notes.append("The network's errors are in use a day, not a bill.")
+    return outcome
+
+
+def _model(found: algorithms.Found, selected: bool, task: Task, reader: Reader) -> Model:
+    formula, recipe = found.formula, task.source.recipe
+    display, terms = None, list[Term]()
+    if formula is not None:
+        error = found.errors.training_rmse / (BILL_DAYS if recipe.days else 1)
+        short, terms = reader.describe(recipe.per_day(formula), error)
+        display = f"≈ {write(recipe.per_row(short))}"
     return Model(
+        display=display,
+        terms=terms,
         expression=None if formula is None else write(formula),
         variables=recipe.variables if formula is None else recipe.named(names(formula)),
         size=found.size,

@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from biogp.engine.data.ranges import extent, padded
 from biogp.engine.data.rows import Rows
 from biogp.engine.formula import terms
+from biogp.engine.formula.monotonic import obeys
 from biogp.engine.formula.tree import Formula, size
 from biogp.engine.links import IDENTITY, Link
 from biogp.engine.params import FitParams
@@ -31,17 +33,26 @@ def finish(
 ) -> tuple[list[Scored], int]:
     """The front, simplest first, and the index of its selected model."""
     if params.preset == "default":
-        line: list[Formula] = list(train.inputs)
+        line = train.names
         fits = 2 * len(line) <= (params.max_size or math.inf)
         candidates = candidates | {IDENTITY: [[], *candidates.get(IDENTITY, []), *([line] * fits)]}
     most = max(int(MOST_MODEL_ROWS / len(train)), FEWEST_MODELS)
     if sum(map(len, candidates.values())) > most:
         candidates = _thinned(candidates, most, train.sample(SEARCH_ROWS), validation, params)
-    front = _front(_refitted(candidates, train), train, params)
+    ranges = {
+        name: padded(*extent(name, train, validation), len(train) + len(validation))
+        for name in train.inputs
+        if train.directions
+    }
+
+    def lawful(models: list[Scored]) -> list[Scored]:
+        return [each for each in models if obeys(each.formula, train.directions, ranges)]
+
+    front = _front(lawful(_refitted(candidates, train)), train, params)
     front = front or _front(_refitted({IDENTITY: [[]]}, train), train, params)
     raw = front[_select(front, train, validation, params)].formula
     if params.preset == "default" and (polished := polish(raw, train.sample(SEARCH_ROWS))) != raw:
-        front = _front([*scored([polished], train), *front], train, params)
+        front = _front([*lawful(scored([polished], train)), *front], train, params)
         return front, _select(front, train, validation, params)
     return front, [each.formula for each in front].index(raw)
 

@@ -11,7 +11,7 @@ import numpy as np
 from biogp.engine.arrays import Floats
 from biogp.engine.data.rows import Rows
 from biogp.engine.formula.text import parse
-from biogp.engine.formula.tree import Formula, map_leaves, size
+from biogp.engine.formula.tree import Formula, size, substitute
 
 # Noise takes a few values of a one-signed target past zero. They would weigh next to nothing.
 MAX_STRAY_SHARE = 0.2
@@ -30,7 +30,7 @@ class Link:
         return size(parse(self.inverse)) - 1
 
     def invert(self, formula: Formula) -> Formula:
-        return map_leaves(parse(self.inverse), lambda leaf: formula if leaf == "z" else leaf)
+        return substitute(parse(self.inverse), {"z": formula})
 
     def rows(self, rows: Rows) -> Rows:
         """Weighted so that small errors in the new target count as they would in the old."""
@@ -38,7 +38,7 @@ class Link:
             return rows
         rows = rows if rows.target.min() > 0 else rows.take(rows.target > 0)
         slopes = self.slope(rows.target)
-        return Rows(rows.inputs, self.forward(rows.target), rows.weights * slopes**2)
+        return rows.but(target=self.forward(rows.target), weights=rows.weights * slopes**2)
 
 
 IDENTITY = Link(None, "z", lambda y: y, np.ones_like)

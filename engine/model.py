@@ -5,7 +5,9 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel
 
-from biogp.engine.data.recipe import Recipe, Variable
+from biogp.engine.data.recipe import Recipe
+from biogp.engine.data.variables import Variable
+from biogp.engine.readable import Term
 from biogp.engine.statistics.diagnostics import Diagnostics
 from biogp.engine.statistics.errors import PartErrors
 
@@ -13,6 +15,9 @@ from biogp.engine.statistics.errors import PartErrors
 class Model(BaseModel):
     expression: str | None
     """Null for `neural` and `neat`, whose `size` counts weights, or nodes and links."""
+    display: str | None
+    """For reading only: it starts with ≈, and its constants are rounded."""
+    terms: list[Term]
     variables: list[Variable]
     size: int
     complexity: float | None

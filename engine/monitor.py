@@ -10,7 +10,7 @@ from biogp.engine.params import FitParams
 
 REPORT_SECONDS = 0.1
 FINISH_SECONDS, FINISH_SECONDS_A_ROW = (
-    0.07,
+    0.1,
     2e-6,
 )  # of `max_seconds`, kept for refitting and scoring
 MAX_HISTORY = 1000

@@ -1,5 +1,6 @@
 """What a fit can be told. The API, the worker and the command line all use these."""
 
+from datetime import datetime
 from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
@@ -8,7 +9,18 @@ from biogp.engine.formula.custom import MAX_BODY_LENGTH, MAX_CUSTOM_FUNCTIONS, d
 from biogp.engine.formula.functions import FUNCTIONS
 from biogp.engine.problems import unknown
 
+UNITS = {"w": 604_800, "d": 86_400, "h": 3600, "min": 60, "m": 60, "s": 1}
 Share = Annotated[float, Field(ge=0, le=1)]
+Duration = Annotated[str, Field(pattern=r"^[1-9][0-9]{0,4} ?(s|m|min|h|d|w)$", examples=["1h"])]
+
+
+def seconds_in(duration: str) -> int:
+    unit = duration.lstrip("0123456789 ")
+    return int(duration.removesuffix(unit)) * UNITS[unit]
+
+
+def spelt(seconds: int) -> str:
+    return next(f"{seconds // size}{unit}" for unit, size in UNITS.items() if seconds % size == 0)
 
 
 class Strict(BaseModel):
@@ -37,12 +49,22 @@ class Strict(BaseModel):
         return self.model_copy(update=missing)
 
 
+class Period(Strict):
+    """Times are local, unless they have an offset."""
+
+    start: datetime | None = None
+    end: datetime | None = None
+    """Excluded."""
+
+
 class Split(Strict):
-    method: Literal["auto", "random", "ordered", "group", "given"] = "auto"
+    method: Literal["auto", "random", "ordered", "blocks", "group", "given"] = "auto"
     fractions: tuple[Share, Share, Share] = (0.6, 0.2, 0.2)
     """Of training, validation and test rows."""
     column: str | None = None
     """The groups for `group`; `train`, `validation` or `test` for `given`."""
+    test_from: datetime | None = None
+    """Makes the rows from this time on the test rows, and no others."""
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -99,8 +121,20 @@ class FitParams(Strict):
     exclude: list[str] = []
     where: dict[str, str | float | bool] = {}
     """Use only the rows with these values."""
+    period: Period | None = None
     weights: str | None = None
     """A column of row weights."""
+    monotonic: dict[str, Literal["increasing", "decreasing"]] = {}
+    """Keeps to formulas that never fall, or never rise, with a column over its range."""
+    temperature: str | None = None
+    """The outdoor temperature; by default, the one column whose header says so."""
+    target_kind: Literal["energy", "power"] | None = None
+    lags: dict[str, Annotated[list[Duration], Field(min_length=1, max_length=100)]] = {}
+    """Earlier values to use as inputs, by time: `{"kwh": ["1h", "24h"]}`."""
+    horizon: Duration | None = None
+    """Makes a forecast: no measurement newer than this is used."""
+    known_ahead: list[str] = []
+    """Columns that a forecast may use at their own time, such as a calendar."""
     split: Split = Split()
     search: Search = Search()
 
@@ -110,6 +144,8 @@ class FitParams(Strict):
         for name in self.functions or ():
             if name not in known:
                 raise unknown("function", name, known)
+        if self.monotonic and self.algorithm not in ("bioagp", "biogp"):
+            raise ValueError("`monotonic` works with the algorithms `bioagp` and `biogp`.")
         if self.functions == [] and not self.custom_functions:
             raise ValueError("`functions` must name at least one function.")
         return self

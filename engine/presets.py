@@ -17,6 +17,7 @@ SEARCH: dict[str, dict[str, int]] = {
 GENERATIONS = {"paper": 20, "gp": 51, "neural": 2000, "neat": 50}
 TARGET_PREY_SHARE = {"default": 1.0, "paper": 0.6}
 MAX_SIZE = 100
+BASELINE_SIZE = 60  # for rows with timestamps: someone will check the formula in a spreadsheet
 SMALL_SIZE = (
     10  # with no rows to hold out, a formula has this many nodes and one for every two rows
 )
@@ -27,7 +28,7 @@ WORK, OVERHEAD_ROWS = 3.6e9, 1500
 EVALUATIONS_A_ROW = 10_000  # on a few rows, more would only find more chance fits
 
 
-def resolve(params: FitParams, training_rows: int) -> FitParams:
+def resolve(params: FitParams, training_rows: int, is_series: bool = False) -> FitParams:
     kind = params.preset if params.algorithm in ("bioagp", "biogp") else params.algorithm
     search = params.search.filled(**SEARCH.get(kind, {}), depth_weight=0.5)
     if kind in TARGET_PREY_SHARE:
@@ -36,8 +37,9 @@ def resolve(params: FitParams, training_rows: int) -> FitParams:
     if kind in FUNCTIONS:
         params = params.filled(functions=FUNCTIONS[kind].split())
     if kind == "default":
+        most = BASELINE_SIZE if is_series and not params.horizon else MAX_SIZE
         is_small = training_rows < MIN_ROWS_TO_HOLD_OUT and params.split.fractions[0] == 1
-        params = params.filled(max_size=SMALL_SIZE + training_rows // 2 if is_small else MAX_SIZE)
+        params = params.filled(max_size=SMALL_SIZE + training_rows // 2 if is_small else most)
     has_budget = params.max_seconds or params.max_evaluations or search.generations
     if not has_budget and kind == "default":
         evaluations = WORK / (min(training_rows, SEARCH_ROWS) + OVERHEAD_ROWS)

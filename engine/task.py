@@ -5,88 +5,188 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from biogp.engine import presets
+from biogp.engine import limits, presets
 from biogp.engine.arrays import Mask
 from biogp.engine.data import choose, split
-from biogp.engine.data.recipe import Namer, Recipe, Variable, column_variables, numbers
-from biogp.engine.data.split import MIN_ROWS, TRAIN, UNUSED, Parts
+from biogp.engine.data.recipe import Recipe
+from biogp.engine.data.source import Source, numbers
+from biogp.engine.data.split import MIN_ROWS, TRAIN, Parts
 from biogp.engine.data.table import Table
+from biogp.engine.data.variables import Namer, Variable, column_variables
 from biogp.engine.params import FitParams
 from biogp.engine.problems import InputError, counted, listed
+from biogp.engine.time import calendar, series
+from biogp.engine.time.lags import lag_variables
 
 LARGEST_VALUE = 1e100  # squares of larger values overflow
+NEARLY_THE_TARGET = 0.99  # correlation
+CORRELATED_ROWS = 5000
 
 
 @dataclass
 class Task:
-    table: Table
+    source: Source
     params: FitParams  # as resolved
-    recipe: Recipe
     parts: Parts
     notes: list[str]
 
 
 def prepare(table: Table, target: str, params: FitParams) -> Task:
     notes: list[str] = []
+    recipe = Recipe(target=target, weights=params.weights, where=params.where, origin=table.origin)
+    source, namer = Source(recipe, table), Namer(table.frame.columns)
+    rows = _rows_with_a_target(source, params, notes)
+    columns = choose.input_columns(table, target, params, rows, notes)
+    lags: list[Variable] = []
+    if clock := recipe.clock:
+        if params.inputs is None:
+            columns = series.suitable(table, columns, clock, source.times, rows, notes)
+        span = int(np.ptp(source.times.start[rows]))
+        lags = lag_variables(table, target, columns, params, clock.step, span, namer)
+        if params.horizon:
+            columns = [name for name in columns if name in params.known_ahead]
+    has_calendar = bool(clock) and choose.is_wanted(str(table.time), params)
+    if not (columns or lags or has_calendar):
+        raise InputError(" ".join([f"There is no column to predict {target!r} from.", *notes]))
+    gaps = {name: choose.missing(table, name) for name in columns}
+    rows = choose.complete_rows(
+        gaps | {each.name: np.isnan(source.values(each)) for each in lags}, rows, notes
+    )
+    _check_rows(rows, notes)
+    _check_magnitudes(table, [target, *columns, *(each.column for each in lags)])
+
+    times = source.times if clock else None
+    params = params.model_copy(update={"split": split.resolve(params, rows, times)})
+    parts = split.deal(params.split, table, rows, times, params.seed)
+    training = parts == TRAIN
+    if (training == rows).all():
+        notes.append("Every row is a training row, so there is no validation or test error.")
+    recipe.variables = _column_variables(table, columns, training, namer, notes) + lags
+    if clock:
+        _add_time(source, params, has_calendar, rows, training, namer)
+    _set_directions(source, params)
+    _survey(source, training, notes)
+    return Task(
+        source, presets.resolve(params, int(training.sum()), is_series=bool(clock)), parts, notes
+    )
+
+
+def _rows_with_a_target(source: Source, params: FitParams, notes: list[str]) -> Mask:
+    table, target = source.table, source.recipe.target
     if table[target].dtype != pl.Float64:
         example = str(table[target].drop_nulls().first())[:40]
         raise InputError(
             f"The target {target!r} must hold numbers, but has text such as {example!r}."
         )
-    rows = choose.matching_rows(table, params, notes)
-    required = [column for column in (target, params.weights, params.split.column) if column]
-    rows = choose.complete_rows(table, required, rows, notes)
-    rows = _weighted_rows(table, params, rows, notes)
-    columns = choose.input_columns(table, target, params, rows, notes)
-    if not columns:
-        raise InputError(" ".join([f"There is no column to predict {target!r} from.", *notes]))
-    rows = choose.complete_rows(table, columns, rows, notes)
+    rows = choose.matching_rows(table, params.where, notes)
+    if series.uses_time(table, params):
+        source.recipe.clock, rows = series.read_clock(table, target, params, rows, notes)
+    gaps = {
+        name: choose.missing(table, name) for name in (params.weights, params.split.column) if name
+    }
+    rows = choose.complete_rows({target: np.isnan(source.target)} | gaps, rows, notes)
+    if params.weights:
+        weights = numbers(table[params.weights])
+        if (weights[rows] < 0).any():
+            raise InputError(f"The weights in {params.weights!r} must not be negative.")
+        if weightless := np.sum(weights[rows] == 0):
+            notes.append(f"Left out {counted(weightless, 'row')} of weight 0.")
+        rows = rows & (weights > 0)
+    _check_rows(rows, notes)
+    return rows
+
+
+def _check_rows(rows: Mask, notes: list[str]) -> None:
     if rows.sum() < MIN_ROWS:
-        found = f"A fit needs at least {MIN_ROWS} rows, and has {rows.sum()}."
-        raise InputError(" ".join([found, *notes]))
-    _check_magnitudes(table, [target, *columns])
-
-    params = params.model_copy(update={"split": split.resolve(params.split, int(rows.sum()))})
-    parts = np.full(len(rows), UNUSED, np.int8)
-    labels = pl.DataFrame(table[params.split.column or target]).filter(rows)
-    parts[rows] = split.deal(params.split, labels, params.seed)
-    if params.split.fractions[0] == 1:
-        notes.append("Every row is a training row, so there is no validation or test error.")
-    training = parts == TRAIN
-    recipe = Recipe(
-        target=target, weights=params.weights, variables=_variables(table, columns, training, notes)
-    )
-    return Task(table, presets.resolve(params, int(training.sum())), recipe, parts, notes)
-
-
-def _weighted_rows(table: Table, params: FitParams, rows: Mask, notes: list[str]) -> Mask:
-    if params.weights is None:
-        return rows
-    weights = numbers(table[params.weights])
-    if (weights[rows] < 0).any():
-        raise InputError(f"The weights in {params.weights!r} must not be negative.")
-    if weightless := np.sum(weights[rows] == 0):
-        notes.append(f"Left out {counted(weightless, 'row')} of weight 0.")
-    return rows & (weights > 0)
+        raise InputError(
+            " ".join([f"A fit needs at least {MIN_ROWS} rows, and has {rows.sum()}.", *notes])
+        )
 
 
 def _check_magnitudes(table: Table, columns: list[str]) -> None:
-    for series in map(table.__getitem__, columns):
-        if series.dtype == pl.Float64 and (series.abs() > LARGEST_VALUE).any():
-            raise InputError(f"The column {series.name!r} has values beyond {LARGEST_VALUE:g}.")
+    for column in map(table.__getitem__, columns):
+        if column.dtype == pl.Float64 and (column.abs() > LARGEST_VALUE).any():
+            raise InputError(f"The column {column.name!r} has values beyond {LARGEST_VALUE:g}.")
 
 
-def _variables(
-    table: Table, columns: list[str], training: Mask, notes: list[str]
+def _column_variables(
+    table: Table, columns: list[str], training: Mask, namer: Namer, notes: list[str]
 ) -> list[Variable]:
-    namer, variables, constant = Namer(table.frame.columns), [], []
-    mask = pl.Series(training)
+    variables, constant, mask = [], [], pl.Series(training)
     for column in columns:
-        series = table[column].filter(mask)
-        if series.min() == series.max():
+        values = table[column].filter(mask)
+        if values.min() == values.max():
             constant.append(column)
         else:
-            variables += column_variables(series, namer)
+            variables += column_variables(values, namer)
+            limits.VARIABLES.check(len(variables))
     if constant:
         notes.append(f"Left out what is constant over the training rows: {listed(constant)}.")
     return variables
+
+
+def _add_time(
+    source: Source, params: FitParams, has_calendar: bool, rows: Mask, training: Mask, namer: Namer
+) -> None:
+    recipe, times = source.recipe, source.times
+    clock, columns = (
+        recipe.clock,
+        [each.column for each in recipe.variables if each.kind in ("column", "lag")],
+    )
+    assert clock is not None
+    clock.start, clock.end = int(times.start[rows].min()), int(times.end[rows].max())
+    vetted = {*(params.inputs or ()), *recipe.origin.joined_columns, clock.temperature}
+    clock.unvetted = sorted(set(columns) - vetted)
+    if times.is_billed and clock.target_kind == "energy":
+        days = calendar.variable("days", clock.column, namer)
+        clock.days = days.name
+        if any(
+            each.column == clock.temperature and each.kind == "column" for each in recipe.variables
+        ):
+            recipe.variables[:0] = series.degree_day_variables(
+                source, str(clock.temperature), training, namer
+            )
+        recipe.variables.append(days)
+    elif has_calendar:
+        recipe.variables += series.calendar_variables(source, training, namer)
+
+
+def _set_directions(source: Source, params: FitParams) -> None:
+    """A column's direction holds for its lags too, and is reversed for heating degree days."""
+    for column, direction in params.monotonic.items():
+        name = source.table[column].name
+        own = [
+            each
+            for each in source.recipe.variables
+            if each.column == name and each.kind not in ("indicator", "time")
+        ]
+        if not own:
+            raise InputError(
+                f"`monotonic` names {column!r}, which is not a number input of this fit."
+            )
+        for variable in own:
+            variable.direction = 1 if (direction == "increasing") == (variable.side != -1) else -1
+    limits.DIRECTIONS.check(sum(each.direction is not None for each in source.recipe.variables))
+
+
+def _survey(source: Source, training: Mask, notes: list[str]) -> None:
+    """Note each variable's range, drop those that have none, and point out any twin of the target."""
+    recipe, target = source.recipe, source.target[training]
+    step, varied = -(-len(target) // CORRELATED_ROWS), []
+    for variable in recipe.variables:
+        values = source.values(variable)[training]
+        variable.range = float(values.min()), float(values.max())
+        if variable.range[0] < variable.range[1] or variable.name == recipe.days:
+            varied.append(variable)
+        with np.errstate(all="ignore"):
+            closeness = (
+                np.corrcoef(values[::step], target[::step])[0, 1]
+                if variable.kind == "column"
+                else 0
+            )
+        if abs(closeness) > NEARLY_THE_TARGET and len(recipe.variables) > 1:
+            notes.append(
+                f"{variable.column!r} nearly equals the target (correlation {closeness:.3f}). "
+                "`exclude` it, unless it will be known when you predict."
+            )
+    recipe.variables = varied

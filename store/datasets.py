@@ -7,7 +7,7 @@ from dataclasses import asdict
 import polars as pl
 from sqlalchemy import delete, insert, select, update
 
-from biogp.engine.data.table import Table
+from biogp.engine.data.table import Origin, Table
 from biogp.engine.problems import listed
 from biogp.store import resources
 from biogp.store.database import Database, Now
@@ -16,6 +16,8 @@ from biogp.store.tables import Chunk, Dataset, Job, Study
 
 # One large write would hold SQLite's only write lock, and starve the workers' heartbeats.
 CHUNK_BYTES = 4 << 20
+EXTRA = "extra "
+MAX_NAME = 255
 PARQUET = "table.parquet"
 ABANDONED_SECONDS = 3600
 MOST_NAMED = 1000  # of the jobs and studies that stand in the way of a deletion
@@ -25,9 +27,19 @@ def save(
     database: Database, name: str, originals: Sequence[bytes], table: Table, request: Request
 ) -> Dataset:
     columns = [column.model_dump() for column in table.columns()]
-    dataset = Dataset(name=name, rows=len(table.frame), columns=columns, notes=table.notes)
+    dataset = Dataset(
+        name=name[:MAX_NAME],
+        rows=len(table),
+        columns=columns,
+        time=table.span(),
+        notes=table.notes,
+        origin=table.origin.model_dump(),
+    )
+    # Stored columns are numbered, so that no header can be taken for one of the extras.
+    stored = {str(index): series for index, series in enumerate(table.frame)}
+    stored |= {EXTRA + key: series for key, series in table.extra.items()}
     parquet = io.BytesIO()
-    table.frame.write_parquet(parquet, compression="lz4", statistics=False)
+    pl.DataFrame(stored).write_parquet(parquet, compression="lz4", statistics=False)
     files = {f"original-{index}": memoryview(raw) for index, raw in enumerate(originals)}
     with database.write() as session:
         session.add(dataset)
@@ -54,7 +66,13 @@ def load(database: Database, id: str) -> Table:
         dataset = resources.get(session, Dataset, id)
         query = select(Chunk.content).filter_by(dataset=id, file=PARQUET).order_by(Chunk.position)
         parquet = b"".join(session.scalars(query))
-    return Table(pl.read_parquet(parquet), dataset.notes)
+    stored = pl.read_parquet(parquet).get_columns()
+    frame = pl.DataFrame(
+        {column["name"]: series for column, series in zip(dataset.columns, stored, strict=False)}
+    )
+    extra = {series.name.removeprefix(EXTRA): series for series in stored[frame.width :]}
+    time = dataset.time["column"] if dataset.time else None
+    return Table(frame, dataset.notes, time, Origin.model_validate(dataset.origin), extra)
 
 
 def remove(database: Database, id: str) -> None:

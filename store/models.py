@@ -2,24 +2,37 @@
 
 import zlib
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from sqlalchemy import select
 
 from biogp.engine.data.recipe import Recipe
+from biogp.engine.data.source import Source
 from biogp.engine.data.split import Parts
-from biogp.engine.data.table import Table
+from biogp.engine.formula.tree import Formula
+from biogp.engine.predictor import Predictor
 from biogp.engine.problems import InputError
 from biogp.store import datasets, resources
 from biogp.store.database import Database
 from biogp.store.tables import Job, Json, Model
 
+CACHED_MODELS = 256
+
 
 @dataclass(frozen=True)
 class StoredModel:
     job: str
-    expression: str
-    recipe: Recipe
+    dataset: str
+    predictor: Predictor
+
+    @property
+    def formula(self) -> Formula:
+        return self.predictor.formula
+
+    @property
+    def recipe(self) -> Recipe:
+        return self.predictor.recipe
 
 
 def front(database: Database, job: str) -> list[Json]:
@@ -31,19 +44,26 @@ def front(database: Database, job: str) -> list[Json]:
 
 
 def load(database: Database, id: str) -> StoredModel:
-    with database.read() as session:
-        model = resources.get(session, Model, id)
-        if model.content["expression"] is None:
-            raise InputError(
-                "This model is a network, kept only as a yardstick: it has errors, but no formula."
-            )
-        recipe = session.scalar(select(Job.recipe).filter_by(id=model.job))
-    return StoredModel(model.job, model.content["expression"], Recipe.model_validate(recipe))
+    model = resources.fetch(database, Model, id)
+    if model.content["expression"] is None:
+        raise InputError(
+            "This model is a network, kept as a yardstick: it has errors, but no formula."
+        )
+    return _ready(database, model.job, model.content["expression"])
 
 
-def fitted_rows(database: Database, model: StoredModel) -> tuple[Table, Parts]:
-    """The table that a model was fitted on, and the part that each of its rows played."""
+@lru_cache(CACHED_MODELS)
+def _ready(database: Database, job: str, expression: str) -> StoredModel:
+    """A finished job never changes, and reading its rows for the intervals is the slow part."""
+    source, parts = fitted_rows(database, job)
+    return StoredModel(
+        job, resources.fetch(database, Job, job).dataset, Predictor.of(expression, source, parts)
+    )
+
+
+def fitted_rows(database: Database, id: str) -> tuple[Source, Parts]:
+    """The table that a job fitted, and the part that each of its rows played."""
     with database.read() as session:
-        job = resources.get(session, Job, model.job)
-        parts = np.frombuffer(zlib.decompress(job.parts or b""), np.int8)
-    return datasets.load(database, job.dataset), parts
+        job = resources.get(session, Job, id)
+        recipe, parts = Recipe.model_validate(job.recipe), zlib.decompress(job.parts or b"")
+    return Source(recipe, datasets.load(database, job.dataset)), np.frombuffer(parts, np.int8)

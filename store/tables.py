@@ -65,7 +65,9 @@ class Dataset(Resource):
     name: Mapped[str]
     rows: Mapped[int]
     columns: Mapped[list[Any]]
+    time: Mapped[Json | None]
     notes: Mapped[list[Any]]
+    origin: Mapped[Json]
 
 
 class Chunk(Base):

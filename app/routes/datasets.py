@@ -3,11 +3,15 @@
 from typing import Annotated
 
 from fastapi import APIRouter, File, Response
+from pydantic import Field
 
 from biogp.app import tabular
 from biogp.app.schemas import Dataset, Page
 from biogp.app.service import Cursor, IdempotencyKey, Limit, ServiceOf, request_of
 from biogp.app.uploads import Upload
+from biogp.engine.data.files import MAX_FILES
+from biogp.engine.data.options import JoinOptions
+from biogp.engine.time.join import join
 from biogp.store import datasets, resources, tables
 
 router = APIRouter(prefix="/v1/datasets", tags=["datasets"])
@@ -22,8 +26,38 @@ def upload_dataset(
 ) -> Dataset:
     database, request = service.database, request_of(idempotency_key, *upload.identity())
     dataset = resources.once(
-        database, tables.Dataset, request, lambda: upload.save(database, request)
+        database, tables.Dataset, request, lambda: upload.save(database, upload.table(), request)
     )
+    return _created(dataset, response)
+
+
+class JoinRequest(JoinOptions):
+    datasets: list[str] = Field(min_length=1, max_length=MAX_FILES)
+    """The first sets the periods."""
+
+
+@router.post("/join", status_code=201)
+def join_datasets(
+    body: JoinRequest,
+    service: ServiceOf,
+    response: Response,
+    idempotency_key: IdempotencyKey = None,
+) -> Dataset:
+    """Join by time: finer datasets are averaged into the periods, and coarser ones repeated."""
+    database, request = service.database, request_of(idempotency_key, body.model_dump_json())
+
+    def create() -> tables.Dataset:
+        name = " + ".join(
+            resources.fetch(database, tables.Dataset, id).name for id in body.datasets
+        )
+        options = JoinOptions.model_validate(body.model_dump(exclude={"datasets"}))
+        table = join([datasets.load(database, id) for id in body.datasets], options)
+        return datasets.save(database, name, [], table, request)
+
+    return _created(resources.once(database, tables.Dataset, request, create), response)
+
+
+def _created(dataset: tables.Dataset, response: Response) -> Dataset:
     response.headers["Location"] = f"{router.prefix}/{dataset.id}"
     return Dataset.model_validate(dataset)
 
@@ -42,7 +76,7 @@ def get_dataset(id: str, service: ServiceOf) -> Dataset:
 @router.get("/{id}/data.csv", response_class=tabular.CsvResponse)
 def get_data(id: str, service: ServiceOf) -> Response:
     """The table as it was read."""
-    return tabular.csv(datasets.load(service.database, id).frame)
+    return tabular.csv(datasets.load(service.database, id).as_read())
 
 
 @router.delete("/{id}", status_code=204)

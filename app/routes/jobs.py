@@ -68,8 +68,9 @@ def _submit_upload(upload: FitUpload, service: Service, key: str | None) -> tabl
     database, request = service.database, request_of(key, *upload.identity())
 
     def submit() -> tables.Job:
-        params = prepare(upload.table, upload.target, upload.params).params
-        dataset = upload.save(database, Request())
+        table = upload.table(upload.params.where)
+        params = prepare(table, upload.target, upload.params).params
+        dataset = upload.save(database, table, Request())
         try:
             return jobs.submit(database, dataset.id, upload.target, params, request)
         except Exception:

@@ -1,5 +1,6 @@
 """Models: the formulas on a job's front."""
 
+from enum import StrEnum
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Request, Response
@@ -9,10 +10,13 @@ from biogp.app import new_rows, tabular
 from biogp.app.schemas import Model, Predictions
 from biogp.app.service import ServiceOf
 from biogp.engine import predict
-from biogp.engine.formula.text import parse
+from biogp.engine.export import FORMATS, workbook
 from biogp.engine.statistics.diagnostics import Diagnostics, diagnose
+from biogp.engine.statistics.savings import Savings, savings
 from biogp.store import models, resources, tables
 
+ExportFormat = StrEnum("ExportFormat", [*FORMATS, "xlsx"])  # type: ignore[misc]
+EXPORT_TYPES = [*(each.media_type for each in FORMATS.values()), workbook.MEDIA_TYPE]
 router = APIRouter(prefix="/v1/models/{id}", tags=["models"])
 
 
@@ -31,30 +35,57 @@ def get_model(id: str, service: ServiceOf) -> Model:
 @router.get("/residuals.csv", response_class=tabular.CsvResponse)
 def get_residuals(model: Stored, service: ServiceOf) -> Response:
     """Each row of the fit: its part of the split, and its actual and predicted values."""
-    table, parts = models.fitted_rows(service.database, model)
-    return tabular.csv(predict.residuals(model.expression, model.recipe, table, parts))
+    return tabular.csv(
+        predict.residuals(model.formula, *models.fitted_rows(service.database, model.job))
+    )
+
+
+@router.get(
+    "/export",
+    response_class=Response,
+    responses={200: {"content": {kind: {} for kind in EXPORT_TYPES}}},
+)
+def export_model(id: str, format: ExportFormat, model: Stored, service: ServiceOf) -> Response:
+    if format == "xlsx":
+        suffix, media_type = "xlsx", workbook.MEDIA_TYPE
+        content = workbook.write(model.predictor, *models.fitted_rows(service.database, model.job))
+    else:
+        suffix, media_type, write = FORMATS[format]
+        content = write(model.predictor).encode()
+    return Response(
+        content,
+        media_type=media_type,
+        headers={"Content-Disposition": f'attachment; filename="model_{id}.{suffix}"'},
+    )
 
 
 @router.get("/diagnostics")
 def get_diagnostics(model: Stored, service: ServiceOf) -> Diagnostics:
     """Tests on the training residuals, each term's standard error, and each input's importance."""
-    return diagnose(
-        parse(model.expression), model.recipe.rows(*models.fitted_rows(service.database, model))[0]
-    )
+    source, parts = models.fitted_rows(service.database, model.job)
+    return diagnose(model.recipe.per_day(model.formula), source.per_day(source.parts(parts)[0]))
 
 
 @router.post(
     "/predict",
     response_model=Predictions,
     responses=tabular.ALSO_CSV,
-    openapi_extra=new_rows.OPENAPI,
+    openapi_extra=new_rows.PREDICT.openapi(),
 )
 async def predict_rows(model: Stored, request: Request, service: ServiceOf) -> Response:
     """Null with a `reason` where there is no answer. CSV on `Accept: text/csv`."""
-    table = await new_rows.table_of(request, service.database)
+    params, source = await new_rows.PREDICT.read(request, model, service.database)
     answer = (
         tabular.csv if "text/csv" in request.headers.get("accept", "") else tabular.parallel_lists
     )
     return await run_in_threadpool(
-        lambda: answer(predict.predict(model.expression, model.recipe, table))
+        lambda: answer(model.predictor.answer(source, params.confidence))
     )
+
+
+@router.post("/savings", openapi_extra=new_rows.SAVINGS.openapi())
+async def get_savings(model: Stored, request: Request, service: ServiceOf) -> Savings:
+    """Predicted, actual and avoided energy over a period after the fit's."""
+    params, source = await new_rows.SAVINGS.read(request, model, service.database)
+    fitted = await run_in_threadpool(models.fitted_rows, service.database, model.job)
+    return await run_in_threadpool(savings, model.formula, *fitted, source, params)

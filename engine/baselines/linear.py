@@ -9,5 +9,4 @@ from biogp.engine.statistics.regression import Regression
 
 def line(train: Rows) -> Formula:
     """An input that is a combination of earlier ones is left out."""
-    inputs: list[Formula] = list(train.inputs)
-    return simplify(terms.join(*Regression(inputs, train).solve(inputs)))
+    return simplify(terms.join(*Regression(train.names, train).solve(train.names)))

@@ -6,7 +6,6 @@ import numpy as np
 import polars as pl
 
 from biogp.engine.arrays import Mask
-from biogp.engine.data.recipe import matches
 from biogp.engine.data.table import Table, type_of
 from biogp.engine.params import FitParams
 from biogp.engine.problems import InputError, counted, listed
@@ -15,9 +14,17 @@ ROW_NUMBER = re.compile(r"id|idx|index|row|nr|no\.?|#|unnamed.*|.*[ _]id|row.?(n
 MIN_COMPLETE_SHARE = 0.5
 
 
-def matching_rows(table: Table, params: FitParams, notes: list[str]) -> Mask:
+def matches(series: pl.Series, value: str | float | bool) -> pl.Series:
+    """Where a column holds a value, also if a category's rows at hand are all numbers."""
+    text = str(value).lower() if isinstance(value, bool) else str(value)
+    if series.dtype != pl.Float64:
+        return series.cast(pl.String) == text
+    return series == pl.Series([text]).cast(pl.Float64, strict=False).fill_null(float("inf"))
+
+
+def matching_rows(table: Table, where: dict[str, str | float | bool], notes: list[str]) -> Mask:
     rows = np.ones(len(table.frame), bool)
-    for column, value in params.where.items():
+    for column, value in where.items():
         series = table[column]
         matching = matches(series, value)
         if not matching.any():
@@ -29,11 +36,9 @@ def matching_rows(table: Table, params: FitParams, notes: list[str]) -> Mask:
     return rows
 
 
-def complete_rows(table: Table, columns: list[str], rows: Mask, notes: list[str]) -> Mask:
+def complete_rows(missing: dict[str, Mask], rows: Mask, notes: list[str]) -> Mask:
     """Those of `rows` that have a value in every one of the columns."""
-    gaps = {
-        column: rows & _missing(table, column) for column in columns if table[column].has_nulls()
-    }
+    gaps = {column: rows & gap for column, gap in missing.items()}
     gaps = {column: gap for column, gap in gaps.items() if gap.any()}
     if not gaps:
         return rows
@@ -42,14 +47,21 @@ def complete_rows(table: Table, columns: list[str], rows: Mask, notes: list[str]
     return rows & ~dropped
 
 
-def _missing(table: Table, column: str) -> Mask:
+def missing(table: Table, column: str) -> Mask:
     return table[column].is_null().to_numpy()
+
+
+def is_wanted(column: str, params: FitParams) -> bool:
+    return column not in params.exclude and (params.inputs is None or column in params.inputs)
 
 
 def input_columns(
     table: Table, target: str, params: FitParams, rows: Mask, notes: list[str]
 ) -> list[str]:
     excluded = {table[column].name for column in params.exclude}
+    excluded |= {series.name for series in table.frame if series.dtype.is_temporal()}
+    if target in [table[column].name for column in params.known_ahead]:
+        raise InputError("The target cannot be `known_ahead`.")
     if params.inputs is not None:
         for column in params.inputs:
             if column == target:
@@ -83,7 +95,7 @@ def _without_sparse(table: Table, columns: list[str], rows: Mask, notes: list[st
     """Leave out the columns with the most gaps, rather than most of the rows."""
     complete, sparse = rows, []
     for column in sorted(columns, key=lambda column: table[column].null_count()):
-        narrower = complete & ~_missing(table, column) if table[column].has_nulls() else complete
+        narrower = complete & ~missing(table, column) if table[column].has_nulls() else complete
         if narrower.sum() < MIN_COMPLETE_SHARE * rows.sum():
             sparse.append(column)
             notes.append(f"{column!r} is not an input: too many of its values are missing.")

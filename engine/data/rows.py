@@ -1,11 +1,12 @@
 """Numeric rows, ready for a formula."""
 
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 import numpy as np
 
 from biogp.engine.arrays import Floats, Integers, Mask
+from biogp.engine.formula.tree import Formula
 
 
 @dataclass(frozen=True)
@@ -13,19 +14,36 @@ class Rows:
     inputs: dict[str, Floats]
     target: Floats
     weights: Floats
+    places: Integers  # in the table
+    is_series: bool = False  # in time order, so neighbours share their errors
+    learned: dict[str, int] = field(default_factory=dict)  # inputs that hide so many fitted numbers
+    hints: tuple[Formula, ...] = ()  # small formulas of the inputs, for a search to start from
+    directions: dict[str, int] = field(default_factory=dict)  # 1 to rise with an input, -1 to fall
+    unsearched: str | None = None  # an input that only hints may use
 
     def __len__(self) -> int:
         return len(self.target)
 
+    def but(self, **changes: Any) -> Self:
+        return replace(self, **changes)
+
+    @property
+    def names(self) -> list[Formula]:
+        """The inputs that a formula may be made of."""
+        return [name for name in self.inputs if name != self.unsearched]
+
     def take(self, which: Mask | Integers) -> Self:
         inputs = {name: column[which] for name, column in self.inputs.items()}
-        return type(self)(inputs, self.target[which], self.weights[which])
+        own = {name: getattr(self, name)[which] for name in ("target", "weights", "places")}
+        return self.but(inputs=inputs, **own)
 
     def joined(self, other: Self) -> Self:
         inputs = {name: np.r_[column, other.inputs[name]] for name, column in self.inputs.items()}
-        return type(self)(
-            inputs, np.r_[self.target, other.target], np.r_[self.weights, other.weights]
-        )
+        own = {
+            name: np.r_[getattr(self, name), getattr(other, name)]
+            for name in ("target", "weights", "places")
+        }
+        return self.but(inputs=inputs, **own)
 
     def sample(self, most: int, seed: int = 0) -> Self:
         if len(self) <= most:

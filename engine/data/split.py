@@ -4,40 +4,78 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from biogp.engine.arrays import Floats
-from biogp.engine.params import Split
+from biogp.engine.arrays import Floats, Integers, Mask
+from biogp.engine.data.table import OFFSET, Table
+from biogp.engine.params import FitParams, Split
 from biogp.engine.problems import InputError, counted, listed
+from biogp.engine.time.periods import Periods
+from biogp.engine.time.zones import DAY, WEEK
 
 Parts = NDArray[np.int8]  # for each row, its index in PARTS, or UNUSED
 PARTS = ("train", "validation", "test")
 TRAIN, VALIDATION, TEST, UNUSED = 0, 1, 2, -1
 MIN_ROWS = 6
 MIN_ROWS_TO_HOLD_OUT = 40
+FEWEST_BLOCKS = 10
+GOLDEN = (5**0.5 - 1) / 2
 
 
-def resolve(split: Split, rows: int) -> Split:
+def resolve(params: FitParams, rows: Mask, times: Periods | None) -> Split:
+    split = params.split
     if split.method != "auto":
         return split
-    if rows < MIN_ROWS_TO_HOLD_OUT and "fractions" not in split.model_fields_set:
-        return Split(method="random", fractions=(1, 0, 0))
-    return split.model_copy(update={"method": "random"})
+    method = "random" if times is None else "ordered" if params.horizon else "blocks"
+    is_small = rows.sum() < MIN_ROWS_TO_HOLD_OUT and split.fractions == Split().fractions
+    return split.model_copy(
+        update={"method": method} | ({"fractions": (1, 0, 0)} if is_small else {})
+    )
 
 
-def deal(split: Split, frame: pl.DataFrame, seed: int) -> Parts:
-    random, rows = np.random.default_rng(seed), len(frame)
-    if split.method == "given":
-        parts = _given(frame.get_column(str(split.column)))
+def deal(split: Split, table: Table, rows: Mask, times: Periods | None, seed: int) -> Parts:
+    parts = np.full(len(rows), UNUSED, np.int8)
+    if split.test_from and times:
+        late = rows & times.since(split.test_from, OFFSET in table.extra)
+        if not late.any():
+            raise InputError(f"No row is as late as `test_from`, {split.test_from.isoformat()}.")
+        parts[late], rows, (train, validation, _) = TEST, rows & ~late, split.fractions
+        shares = train / (train + validation), validation / (train + validation), 0
+        split = split.model_copy(update={"fractions": shares})
+    random = np.random.default_rng(seed)
+    if not rows.any():
+        pass
+    elif split.method == "given":
+        parts[rows] = _given(table[str(split.column)].filter(rows))
     elif split.method == "group":
-        parts = _by_group(frame.get_column(str(split.column)), split, random)
+        parts[rows] = _by_group(table[str(split.column)].filter(rows), split, random)
     else:
-        order = random.permutation(rows) if split.method == "random" else np.arange(rows)
-        parts = _cut((order + 0.5) / rows, split)
+        parts[rows] = _cut(
+            _places(split, int(rows.sum()), times and times.local[rows], random), split
+        )
     training = int(np.sum(parts == TRAIN))
     if training < MIN_ROWS:
         raise InputError(
             f"The split leaves {counted(training, 'training row')}, and a fit needs {MIN_ROWS}."
         )
     return parts
+
+
+def _places(
+    split: Split, count: int, local: Integers | None, random: np.random.Generator
+) -> Floats:
+    """For each row a place between 0 and 1. Rows of one block share theirs."""
+    if split.method == "random":
+        return (random.permutation(count) + 0.5) / count
+    order = np.arange(count) if local is None else local
+    if split.method == "blocks" and np.ptp(order) >= FEWEST_BLOCKS * DAY - DAY:
+        # Weeks start on Monday. Steps of the golden ratio spread any share of them evenly over time.
+        block = (
+            (order + 3 * DAY) // WEEK
+            if np.ptp(order) >= FEWEST_BLOCKS * WEEK - DAY
+            else order // DAY
+        )
+        order = (random.random() + GOLDEN * np.unique(block, return_inverse=True)[1]) % 1
+    _, which, counts = np.unique(order, return_inverse=True, return_counts=True)
+    return np.take(np.cumsum(counts) - counts / 2, which) / count
 
 
 def _cut(places: Floats, split: Split) -> Parts:

@@ -7,7 +7,7 @@ from graphlib import CycleError, TopologicalSorter
 
 from biogp.engine.formula.functions import FUNCTIONS
 from biogp.engine.formula.text import parse
-from biogp.engine.formula.tree import Call, Formula, map_leaves, names, size, walk
+from biogp.engine.formula.tree import Call, Formula, names, size, substitute, walk
 from biogp.engine.problems import InputError, listed, unknown
 
 MAX_CUSTOM_FUNCTIONS = 16
@@ -23,8 +23,7 @@ class Custom:
     body: Formula  # over built-in functions only
 
     def written_out(self, arguments: Sequence[Formula]) -> Formula:
-        given = dict(zip(self.parameters, arguments, strict=True))
-        return map_leaves(self.body, lambda leaf: given[leaf] if isinstance(leaf, str) else leaf)
+        return substitute(self.body, dict(zip(self.parameters, arguments, strict=True)))
 
 
 def define(definitions: Mapping[str, str]) -> dict[str, Custom]:

@@ -17,6 +17,17 @@ def evaluate(formula: Formula, columns: Mapping[str, Floats], rows: int) -> Floa
     return np.concatenate([values[0] for _, values in batches([formula], columns, rows)] or [[]])
 
 
+class Evaluator:
+    """Evaluates one formula after another on a few rows, and remembers the parts that they share."""
+
+    def __init__(self, columns: Mapping[str, Floats]) -> None:
+        self._known: dict[Formula, Floats] = dict(columns.items())
+
+    def __call__(self, formula: Formula) -> Floats:
+        with np.errstate(all="ignore"):
+            return np.atleast_1d(_value(formula, self._known))
+
+
 def batches(
     formulas: Sequence[Formula], columns: Mapping[str, Floats], rows: int
 ) -> Iterator[tuple[slice, Floats]]:

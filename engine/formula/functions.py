@@ -1,4 +1,4 @@
-"""The function table. A new function is a row here, and its interval rule."""
+"""The function table. A new function is an entry here, with its interval rules."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -29,10 +29,29 @@ class Function:
     arity: int
     evaluate: Callable[..., Any]
     bounds: Callable[[Interval, Interval], Interval]
+    slopes: Callable[[Interval, Interval], tuple[Interval, Interval]]
     operand: Operand
+    # By export, where it is not the usual operator or name(arguments). Every export gives no value
+    # where `evaluate` gives none: SQL must be kept from raising, and from skipping a NULL.
+    spellings: dict[str, str]
     odds: float = 1  # how often the `default` preset draws it
     size: int = 1  # the nodes that it takes in print
     partial: bool = False  # whether finite arguments can leave it undefined
+
+
+FUNCTIONS: dict[str, Function] = {}
+
+
+def _define(
+    name: str, arity: int, evaluate: Callable[..., Any], operand: Operand, **rest: Any
+) -> None:
+    rules = getattr(intervals, f"{name}_bounds"), getattr(intervals, f"{name}_slopes")
+    spellings = {
+        export: rest.pop(export)
+        for export in ("python", "excel", "sql", "c", "latex")
+        if export in rest
+    }
+    FUNCTIONS[name] = Function(name, arity, evaluate, *rules, operand, spellings, **rest)
 
 
 def protected_divide(a: Any, b: Any) -> Any:
@@ -40,25 +59,94 @@ def protected_divide(a: Any, b: Any) -> Any:
     return np.where(np.abs(b) <= intervals.PROTECTED, 1 + 0 * a, np.divide(a, b))[()]
 
 
-FUNCTIONS = {
-    function.name: function
-    for function in (
-        Function("add", 2, np.add, intervals.add, Operand.ALIKE, odds=2),
-        Function("sub", 2, np.subtract, intervals.sub, Operand.ALIKE, odds=2),
-        Function("mul", 2, np.multiply, intervals.mul, Operand.FACTOR, odds=5),
-        Function("div", 2, np.divide, intervals.div, Operand.FACTOR, odds=3, partial=True),
-        Function("pdiv", 2, protected_divide, intervals.pdiv, Operand.FACTOR, partial=True),
-        Function("pow", 2, np.power, intervals.power, Operand.EXPONENT, partial=True),
-        Function("neg", 1, np.negative, intervals.neg, Operand.CENTRED),
-        Function("square", 1, np.square, intervals.square, Operand.CENTRED, size=2),
-        Function("sqrt", 1, np.sqrt, intervals.sqrt, Operand.POSITIVE, odds=0.5, partial=True),
-        Function("log", 1, np.log, intervals.log, Operand.POSITIVE, partial=True),
-        Function("exp", 1, np.exp, intervals.exp, Operand.UNITLESS, partial=True),
-        Function("sin", 1, np.sin, intervals.sin, Operand.UNITLESS),
-        Function("cos", 1, np.cos, intervals.cos, Operand.UNITLESS),
-        Function("tanh", 1, np.tanh, intervals.tanh, Operand.UNITLESS),
-        Function("abs", 1, np.abs, intervals.absolute, Operand.CENTRED, odds=0.5),
-        Function("max", 2, np.maximum, intervals.maximum, Operand.CROSSING, odds=1.5),
-        Function("min", 2, np.minimum, intervals.minimum, Operand.CROSSING, odds=1.5),
-    )
-}
+_define("add", 2, np.add, Operand.ALIKE, odds=2)
+_define("sub", 2, np.subtract, Operand.ALIKE, odds=2)
+_define("mul", 2, np.multiply, Operand.FACTOR, odds=5)
+_define(
+    "div",
+    2,
+    np.divide,
+    Operand.FACTOR,
+    odds=3,
+    partial=True,
+    python="np.divide({0}, {1})",
+    sql="(({0})/NULLIF({1}, 0))",
+    c="({0})/({1})",
+    latex=r"\frac{{{0}}}{{{1}}}",
+)
+_define(
+    "pdiv",
+    2,
+    protected_divide,
+    Operand.FACTOR,
+    partial=True,
+    python="np.where(np.abs({1}) <= 1e-6, 1 + 0*{0}, np.divide({0}, {1}))",
+    excel="IF(ABS({1})<=0.000001,1,({0})/({1}))",
+    sql="CASE WHEN ABS({1}) <= 1e-6 THEN 1 + 0*{0} ELSE {0}/NULLIF({1}, 0) END",
+    c="fabs({1}) <= 1e-6 ? 1 + 0*{0} : {0}/{1}",
+)
+_define(
+    "pow",
+    2,
+    np.power,
+    Operand.EXPONENT,
+    partial=True,
+    python="np.power({0}, {1}) + 0*{0} + 0*{1}",
+    excel="POWER({0},{1})",  # Excel reads -x^2 as (-x)^2
+    sql="CASE WHEN {0} > 0 OR {0} = 0 AND {1} >= 0 OR {0} < 0 AND {1} = FLOOR({1}) THEN POWER({0}, {1}) END",
+    c="pow({0}, {1}) + 0*{0} + 0*{1}",
+)
+_define("neg", 1, np.negative, Operand.CENTRED)
+_define("square", 1, np.square, Operand.CENTRED, size=2)  # printed as x**2
+_define(
+    "sqrt",
+    1,
+    np.sqrt,
+    Operand.POSITIVE,
+    odds=0.5,
+    partial=True,
+    sql="SQRT(CASE WHEN {0} >= 0 THEN {0} END)",
+    latex=r"\sqrt{{{0}}}",
+)
+_define(
+    "log",
+    1,
+    np.log,
+    Operand.POSITIVE,
+    partial=True,
+    excel="LN({0})",
+    sql="LN(CASE WHEN {0} > 0 THEN {0} END)",
+    latex=r"\ln\left({0}\right)",
+)
+_define(
+    "exp",
+    1,
+    np.exp,
+    Operand.UNITLESS,
+    partial=True,
+    sql="CASE WHEN {0} < -500 THEN 0 WHEN {0} < 709 THEN EXP({0}) END",
+)  # Postgres raises on underflow
+_define("sin", 1, np.sin, Operand.UNITLESS)
+_define("cos", 1, np.cos, Operand.UNITLESS)
+_define("tanh", 1, np.tanh, Operand.UNITLESS)
+_define("abs", 1, np.abs, Operand.CENTRED, odds=0.5, c="fabs({0})", latex=r"\left|{0}\right|")
+_define(
+    "max",
+    2,
+    np.maximum,
+    Operand.CROSSING,
+    odds=1.5,
+    python="np.maximum({0}, {1})",
+    sql="CASE WHEN {0} > {1} THEN {0} WHEN {0} <= {1} THEN {1} END",
+    c="({0} > {1} || isnan({0}) ? {0} : {1})",
+)
+_define(
+    "min",
+    2,
+    np.minimum,
+    Operand.CROSSING,
+    odds=1.5,
+    python="np.minimum({0}, {1})",
+    sql="CASE WHEN {0} < {1} THEN {0} WHEN {0} >= {1} THEN {1} END",
+    c="({0} < {1} || isnan({0}) ? {0} : {1})",
+)

@@ -40,6 +40,26 @@ def join(constant: float, terms: Iterable[tuple[float, Formula]]) -> Formula:
     return add_up(float(constant), signed)
 
 
+def weighted(weight: float, term: Formula) -> Formula:
+    """Undoes `unweighted`."""
+    match term:
+        case _ if weight == 1:
+            return term
+        case Call("div", (1.0, rest)):
+            return call("div", weight, rest)
+        case Call("mul" | "div" as function, (first, rest)):
+            return call(function, weighted(weight, first), rest)
+    return call("neg", term) if weight == -1 else call("mul", weight, term)
+
+
+def tidy(constant: float, terms: list[tuple[float, Formula]]) -> Formula:
+    """As `join`, but with no idle 0, 1 or brackets."""
+    first, rest = (constant, terms) if constant or not terms else (weighted(*terms[0]), terms[1:])
+    return add_up(
+        first, [(-1.0 if weight < 0 else 1.0, weighted(abs(weight), term)) for weight, term in rest]
+    )
+
+
 def complexity(formula: Formula, depth_weight: float) -> float:
     """Bevilacqua's eq. 3: a blend of the deepest term's depth and the terms' function nodes."""
     terms = [term for _, term in split(formula)[1]]

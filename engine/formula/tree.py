@@ -1,6 +1,6 @@
 """A formula is an immutable tree: a number, a variable's name, or a call."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
 LONGEST_RUN = 50
@@ -66,3 +66,9 @@ def add_up(first: Formula, rest: Sequence[tuple[float, Formula]]) -> Formula:
     for sign, part in rest:
         first = call("add" if sign > 0 else "sub", first, part)
     return first
+
+
+def substitute(formula: Formula, values: Mapping[str, Formula]) -> Formula:
+    return map_leaves(
+        formula, lambda leaf: values.get(leaf, leaf) if isinstance(leaf, str) else leaf
+    )

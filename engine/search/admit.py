@@ -2,6 +2,7 @@
 
 from biogp.engine.search.bounds import WHOLE_RANGE, bounds
 from biogp.engine.search.columns import centre, evaluate
+from biogp.engine.search.directions import find_slopes
 from biogp.engine.search.expand import expanded
 from biogp.engine.search.jit import kernel
 from biogp.engine.search.nodes import (
@@ -46,7 +47,7 @@ def admit(world: World, lane: Lane, slot: int) -> bool:
         return False
     # A pole between two training rows shows in the bounds, and nowhere else.
     low, high = (0.0, 1.0) if rules.paper else bounds(world, lane, term, 0, WHOLE_RANGE)
-    if not low < high:
+    if not low < high or (rules.directions and not find_slopes(world, lane, term)):
         return False
     evaluate(world, lane, term)
     if not centre(world, lane, slot):

@@ -23,7 +23,7 @@ LARGEST = 1e30  # leaves float32 room for the sums over a column
 
 for _, _rule in inspect.getmembers(intervals, inspect.isfunction):
     kernel(_rule)
-_apply_rule = switch([function.bounds for function in FUNCTIONS.values()])
+apply_bounds = switch([function.bounds for function in FUNCTIONS.values()])
 
 
 @kernel
@@ -44,7 +44,7 @@ def bounds(world: World, lane: Lane, term: Term, start: int, sample: int) -> Int
         else:
             first = lane.lows[top - 1], lane.highs[top - 1]
             top -= arity_of(node)
-            low, high = _apply_rule(code_of(node), (first, (lane.lows[top], lane.highs[top])))
+            low, high = apply_bounds(code_of(node), (first, (lane.lows[top], lane.highs[top])))
             if not -LARGEST < low <= high < LARGEST:
                 return UNDEFINED
         lane.lows[top], lane.highs[top] = low, high

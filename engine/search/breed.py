@@ -5,6 +5,7 @@ from numpy import uint64 as u64
 from biogp.engine.search.admit import admit, scratch_slot
 from biogp.engine.search.columns import copy, correlate, offset, residual_error
 from biogp.engine.search.crossover import crossover
+from biogp.engine.search.directions import keeps_directions
 from biogp.engine.search.grow import grow_ramped
 from biogp.engine.search.jit import entry, kernel
 from biogp.engine.search.least_squares import (
@@ -176,6 +177,8 @@ def _confirm(world: World, lane: Lane, birth: Birth, parent: Individual) -> bool
     for index in range(child.count):
         if not 0 < child.inverse[index, index] < 1 / MIN_PIVOT:
             return False
+    if not keeps_directions(world, child):
+        return False
     if birth.kind != CHILD or not (_is_precise(child) and _is_precise(parent)):
         child.error = max(residual_error(world, lane, child), EXACT)
     if not (child.count and child.error < 1):

@@ -19,6 +19,7 @@ def _digest() -> str:
             "jit",
             "state",
             "custom",
+            "monotonic",
             "functions",
             "intervals",
         ):

@@ -9,6 +9,7 @@ from biogp.engine.data.rows import Rows
 from biogp.engine.formula.custom import define
 from biogp.engine.formula.evaluate import evaluate
 from biogp.engine.formula.functions import FUNCTIONS, Operand
+from biogp.engine.formula.monotonic import MAX_DIRECTIONS
 from biogp.engine.formula.tree import size
 from biogp.engine.params import FitParams
 from biogp.engine.search import state
@@ -57,6 +58,7 @@ def make_world(rows: Rows, terminals: list[Terminal], params: FitParams, lanes: 
             terminal.high,
             size(terminal.formula),
             allowance,
+            [*terminal.slopes, *[0] * (MAX_DIRECTIONS - len(terminal.slopes))],
             values[samples],
         )
     roots = np.sqrt(rows.weights / rows.weights.sum())
@@ -79,6 +81,7 @@ def _kurtosis(values: Floats, rows: Rows) -> float:
 def _rules(rows: Rows, params: FitParams) -> Rules:
     rules = np.zeros(1, state.RULES)[0]
     search = params.search
+    rules.directions = len(rows.directions)
     rules.paper = params.preset == "paper"
     rules.max_size = params.max_size or 2**31
     rules.max_terms, rules.max_depth = search.roots or 1, search.depth

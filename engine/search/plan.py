@@ -50,7 +50,9 @@ class Plan:
         """Yield the island that is to run the next generation, until there is nothing to gain."""
         if self._params.preset == "paper":
             yield from itertools.repeat(self._island(IDENTITY))
-        others = links.usable(self._rows, self._params.functions or [])
+        others = (
+            [] if self._rows.directions else links.usable(self._rows, self._params.functions or [])
+        )
         sizes = itertools.cycle(LAW_SIZES)
         yield from self._round(IDENTITY)
         while self._law_size is None:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from biogp.engine.arrays import Floats, Integers
 from biogp.engine.formula.custom import MAX_BODY_NODES, MAX_CUSTOM_FUNCTIONS
+from biogp.engine.formula.monotonic import MAX_DIRECTIONS
 
 MAX_NODES = 256  # in one term
 MAX_COLUMNS = 32  # in one least-squares problem: terms, and slopes while constants are tuned
@@ -34,6 +35,7 @@ TERM = _record(
     unit=float,  # its stored column times this has length 1
     scale=float,  # its centred values times this have length 1
     kurtosis=float,
+    slopes=(float, (MAX_DIRECTIONS, 2)),  # their bounds, along each direction that the user set
     nodes=(int, MAX_NODES),  # in prefix order
 )
 
@@ -52,7 +54,14 @@ INDIVIDUAL = _record(
     inverse=(float, (MAX_COLUMNS, MAX_COLUMNS)),  # of the terms' Gram matrix
 )
 
-INPUT = _record(low=float, high=float, size=int, kurtosis=float, samples=(float, SAMPLES))
+INPUT = _record(
+    low=float,
+    high=float,
+    size=int,
+    kurtosis=float,
+    slopes=(float, MAX_DIRECTIONS),
+    samples=(float, SAMPLES),
+)
 
 Rules: TypeAlias = Any
 RULES = _record(
@@ -60,6 +69,7 @@ RULES = _record(
     target=int,  # slot of the centred target
     root_weights=int,  # slot of the square roots of the rows' weights
     paper=bool,
+    directions=int,
     max_size=int,
     max_terms=int,
     max_depth=int,
@@ -99,6 +109,7 @@ LANE = _record(  # one thread's random stream and scratch space
     levels=(int, MAX_NODES),
     lows=(float, MAX_NODES),
     highs=(float, MAX_NODES),
+    slopes=(float, (MAX_NODES, 2)),
     dots=(float, MAX_COLUMNS + 4),
     reach=(float, MAX_COLUMNS),
     owners=(int, MAX_COLUMNS),

@@ -40,15 +40,18 @@ def evolve(world: World, lane: Lane, trees: Trees, is_first: bool, count: int) -
             continue
         evaluate(world, lane, child)
         error, squares = _errors(world, lane, 0, trees.training_rows)
-        worst = 0
+        worst, best = 0, math.inf
         for tree in range(population):
             worst = tree if trees.errors[tree] > trees.errors[worst] else worst
+            best = min(best, trees.errors[tree])
         if error < trees.errors[worst]:
             trees.errors[worst], world.terms[trees.first + worst] = error, child
+        if not error < best:
+            continue
         held_out = _errors(world, lane, trees.training_rows, world.rules.rows)[0]
-        # Early stopping: the result is the tree with the lowest validation error of the whole run.
+        # Early stopping: of the trees that were ever the best, the one that validates best.
         held_out = error if held_out == 0 else held_out
-        if error < math.inf and held_out < trees.champion[0]:
+        if held_out < trees.champion[0]:
             trees.champion[0], trees.champion[1] = held_out, math.sqrt(squares)
             world.terms[trees.first + population] = child
 

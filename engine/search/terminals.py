@@ -5,13 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from biogp.engine.data.ranges import extent, padded
 from biogp.engine.data.rows import Rows
+from biogp.engine.formula import terms
 from biogp.engine.formula.evaluate import evaluate
-from biogp.engine.formula.tree import Formula, call
+from biogp.engine.formula.tree import Formula, call, names, substitute
 
-# New rows may lie outside an input's range, and the further, the fewer rows gave it. So each side
-# is padded by PADDING_ROWS / rows of the range, within these limits.
-PADDING_ROWS, LEAST_PADDING, MOST_PADDING = 15, 0.05, 0.25
 FAINT = 1e-3  # an input whose range is under this share of its level is shifted
 EXTREME = 1e6  # one that is larger than this, or smaller than its inverse, is rescaled
 
@@ -21,21 +20,24 @@ class Terminal:
     formula: Formula  # an input, shifted and scaled if need be
     low: float
     high: float
+    slopes: list[float]  # along each direction that the user set
 
 
 def terminals(train: Rows, validation: Rows) -> list[Terminal]:
     found = []
-    padding = min(max(PADDING_ROWS / (len(train) + len(validation)), LEAST_PADDING), MOST_PADDING)
-    for name, values in train.inputs.items():
-        others = validation.inputs[name]
-        ends = np.array([others.min(initial=values.min()), others.max(initial=values.max())])
-        formula = _conditioned(name, *ends.tolist())
-        low, high = evaluate(formula, {name: ends}, 2).tolist()
-        # Padding never carries a one-signed input across zero, or log and sqrt would be lost.
-        pad = padding * (high - low)
-        padded_low = max(low - pad, low / 2) if low >= 0 else low - pad
-        padded_high = min(high + pad, high / 2) if high <= 0 else high + pad
-        found.append(Terminal(formula, padded_low, padded_high))
+    for source in [*train.names, *train.hints]:
+        ends = np.array(extent(source, train, validation))
+        if ends[0] == ends[1] or (
+            source not in train.inputs and names(source) & set(train.directions)
+        ):
+            continue
+        conditioned = _conditioned("x", *ends.tolist())
+        low, high = evaluate(
+            conditioned, {"x": np.array(padded(*ends, len(train) + len(validation)))}, 2
+        ).tolist()
+        scale = terms.unweighted(conditioned)[0]
+        slopes = [sign * scale * (name == source) for name, sign in train.directions.items()]
+        found.append(Terminal(substitute(conditioned, {"x": source}), low, high, slopes))
     return found
 
 

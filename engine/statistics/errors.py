@@ -1,7 +1,8 @@
 """Error measures, after ASHRAE Guideline 14. A residual is actual minus predicted."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Self
 
 import numpy as np
 from pydantic import BaseModel
@@ -9,7 +10,7 @@ from pydantic import BaseModel
 from biogp.engine.arrays import Floats
 from biogp.engine.data.rows import Rows
 from biogp.engine.formula.evaluate import batches
-from biogp.engine.formula.tree import Call, Formula
+from biogp.engine.formula.tree import Call, Formula, names
 
 NEAR_ZERO = 0.01  # of the target's spread; errors relative to a smaller mean say nothing
 
@@ -30,23 +31,33 @@ class PartErrors(BaseModel):
     validation: Errors | None
     test: Errors | None
 
+    @classmethod
+    def of(cls, errors: Iterable[Errors | None]) -> Self:
+        return cls(**dict(zip(cls.model_fields, errors, strict=True)))
+
     @property
     def training_rmse(self) -> float:
         return self.train.rmse if self.train else math.inf
 
 
-def parameters(formula: Formula) -> int:
-    """How many numbers were fitted: all but whole exponents."""
+def parameters(formula: Formula, learned: Mapping[str, int]) -> int:
+    """How many numbers were fitted: all but whole exponents, and those behind learned inputs."""
+    return _numbers(formula) + sum(
+        learned.get(name, 0) for name in (names(formula) if learned else ())
+    )
+
+
+def _numbers(formula: Formula) -> int:
     match formula:
         case Call("pow", (base, float(exponent))) if exponent % 1 == 0:
-            return parameters(base)
+            return _numbers(base)
         case Call(_, arguments):
-            return sum(map(parameters, arguments))
+            return sum(map(_numbers, arguments))
     return int(isinstance(formula, float))
 
 
 def score(formulas: Sequence[Formula], rows: Rows, training: bool) -> list[Errors | None]:
-    fitted = [parameters(formula) if training else 0 for formula in formulas]
+    fitted = [parameters(formula, rows.learned) if training else 0 for formula in formulas]
     return measure(batches(formulas, rows.inputs, len(rows)), rows, fitted)
 
 

@@ -1,8 +1,10 @@
+import subprocess
+
 import numpy as np
 import polars as pl
 import pytest
 
-from support import in_plain_python, noisy_frame
+from support import BIOGP, in_plain_python, noisy_frame
 
 FRAME = (
     noisy_frame()
@@ -25,7 +27,7 @@ def url(job):
 def variables_of(model, row):
     return {
         each["name"]: float(row[each["column"]] == each["level"])
-        if each["level"]
+        if "level" in each
         else row[each["column"]]
         for each in model["variables"]
     }
@@ -97,3 +99,49 @@ def test_calls_that_need_a_formula_say_that_a_network_has_none(client):
     response = client.post(f"/v1/models/{model['id']}/predict", json={"rows": [{"a": 1}]})
     assert (model["expression"], response.status_code) == (None, 422)
     assert "no formula" in response.json()["detail"]
+
+
+def test_intervals_cover_new_rows_and_rows_out_of_range_are_flagged(client):
+    url = f"/v1/models/{client.fit(noisy_frame(3000)).json()['result']['selected']['id']}/predict"
+    new = noisy_frame(3000, seed=1)
+    for confidence in (0.5, 0.9):
+        answer = pl.DataFrame(
+            client.post(url, json={"rows": new.to_dicts(), "confidence": confidence}).json()
+        )
+        assert new["y"].is_between(answer["low"], answer["high"]).mean() == pytest.approx(
+            confidence, abs=0.035
+        )
+    rows = [{"a": 2, "b": 2, "c": 2}, {"a": 9, "b": 2, "c": 2}]
+    assert client.post(url, json={"rows": rows}).json()["extrapolated"] == [False, True]
+
+
+def test_too_few_rows_for_an_interval_are_named_as_the_reason(client):
+    url = f"/v1/models/{client.fit(noisy_frame(20)).json()['result']['selected']['id']}/predict"
+    answer = client.post(url, json={"rows": noisy_frame(1).to_dicts()}).json()
+    assert (answer["prediction"][0] > 0, answer["low"]) == (True, [None])
+    assert "needs 9 held-out rows" in answer["reason"][0]
+
+
+def test_the_json_export_predicts_on_the_command_line_as_the_service_does(client, url, tmp_path):
+    (tmp_path / "model.json").write_bytes(client.get(f"{url}/export?format=json").content)
+    FRAME.write_csv(tmp_path / "new.csv")
+    printed = subprocess.run(
+        [BIOGP, "predict", "model.json", "new.csv"], cwd=tmp_path, capture_output=True
+    ).stdout
+    assert (
+        printed
+        == client.post(
+            f"{url}/predict",
+            files={"file": FRAME.write_csv().encode()},
+            headers={"Accept": "text/csv"},
+        ).content
+    )
+
+
+@pytest.mark.parametrize("format", ["python", "excel", "xlsx", "sql", "c", "latex"])
+def test_each_export_is_a_download(client, url, format):
+    response = client.get(f"{url}/export", params={"format": format})
+    assert (response.status_code, response.headers["Content-Disposition"][:10]) == (
+        200,
+        "attachment",
+    )

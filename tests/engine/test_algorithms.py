@@ -58,6 +58,7 @@ def test_backpropagation_gives_the_slope_of_the_loss():
         {name: frame[name].to_numpy() for name in "abc"},
         frame["y"].to_numpy(),
         frame["a"].to_numpy(),
+        np.arange(40),
     )
     training, random = Training(rows, rows), np.random.default_rng(0)
     shapes = [(4, 91), (92, 84), (85, 68), (69, 1)]

@@ -160,3 +160,36 @@ def test_a_wide_table_gives_the_inputs_that_matter_and_a_baseline():
         len({node for node in walk(parse(result.baselines[0].expression)) if isinstance(node, str)})
         == 603
     )
+
+
+@pytest.mark.parametrize("preset", [{}, {"preset": "paper"}])
+def test_every_model_keeps_a_known_direction_even_against_the_data(preset):
+    frame = noisy_frame().with_columns(
+        pl.col("y") + 12 * np.cos(2 * pl.col("a")) - 14 * pl.col("c").log()
+    )
+    result = fit_frame(frame, monotonic={"a": "increasing", "c": "decreasing"}, **preset)
+    assert result.selected.errors.test.r2 > 0.6
+    assert {"a", "c"} <= {each.name for each in result.models[-1].variables}
+    for expression in expressions(result):
+        for row in noisy_frame(10, 5).to_dicts():
+            for name, sign in (("a", 1), ("c", -1)):
+                line = in_plain_python(
+                    expression, [row | {name: value} for value in np.linspace(1, 5, 30).tolist()]
+                )
+                assert (sign * np.diff(line) >= -1e-9).all()
+
+
+def test_the_display_form_is_short_and_close_and_the_terms_add_up():
+    frame = noisy_frame().with_columns(pl.col("a") + 1e9)
+    for model in fit_frame(frame, split={"fractions": [1, 0, 0]}).models:
+        exact, shown = (
+            in_plain_python(text, frame.to_dicts())
+            for text in (model.expression, model.display.removeprefix("≈ "))
+        )
+        assert len(model.display) <= len(model.expression) + 2
+        assert np.sqrt(np.mean((exact - shown) ** 2)) < 0.35 * model.errors.train.rmse
+        values = [in_plain_python(term.expression, frame.to_dicts()) for term in model.terms]
+        assert np.std(exact - sum(values)) < 1e-4
+        assert [term.std for term in model.terms] == pytest.approx(
+            [np.std(each) for each in values], rel=1e-4
+        )

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from biogp.engine.data.read import read
-from biogp.engine.data.recipe import Namer
 from biogp.engine.data.table import Table
+from biogp.engine.data.variables import Namer
 from biogp.engine.formula.text import parse
 from biogp.engine.params import FitParams
 from biogp.engine.task import prepare
@@ -18,7 +18,7 @@ def task_of(frame, **params):
 
 
 def inputs(task):
-    return [variable.name for variable in task.recipe.variables]
+    return [variable.name for variable in task.source.recipe.variables]
 
 
 @pytest.mark.parametrize("method", ["random", "ordered"])

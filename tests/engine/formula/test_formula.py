@@ -92,3 +92,7 @@ def test_interval_rules_hold_every_value(function, a, b):
     if not np.isnan(low):
         seen = function.evaluate(*grid[: function.arity])
         assert low - 1e-12 <= seen.min() <= seen.max() <= high + 1e-12
+        for axis, (least, most) in enumerate(function.slopes(a, b)[: function.arity]):
+            if np.ptp(grid[axis]) and not np.isnan(least):
+                slopes = np.diff(seen, axis=1 - axis) / np.diff(grid[axis], axis=1 - axis)
+                assert least - 1e-8 <= slopes.min() <= slopes.max() <= most + 1e-8

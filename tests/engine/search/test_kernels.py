@@ -22,7 +22,12 @@ from support import noisy_frame
 def make_rows():
     frame = noisy_frame(777)
     weights = np.random.default_rng(1).uniform(0.2, 3, len(frame))
-    return Rows({name: frame[name].to_numpy() for name in "abc"}, frame["y"].to_numpy(), weights)
+    return Rows(
+        {name: frame[name].to_numpy() for name in "abc"},
+        frame["y"].to_numpy(),
+        weights,
+        np.arange(777),
+    )
 
 
 ROWS = make_rows()

@@ -1,0 +1,75 @@
+"""How people spell missing values, numbers, dates and units. A new quirk usually belongs here."""
+
+MISSING = [
+    *("", "-", "--", "---", "\u2013", "\u2014", "?", ".", "*", "\\n"),
+    *("na", "n/a", "n.a.", "n.a", "nan", "nat", "null", "nil", "<na>", "missing", "no data"),
+    *("#n/a", "#na", "#nv", "#div/0!", "#value!", "#ref!", "#num!"),
+]
+MISSING_AMONG_NUMBERS = ["none", "m", "err", "error", "inf", "-inf"]
+SENTINELS = [-99999.0, -9999.9, -9999.0, -9900.0, -999.9, -999.0, 999.9, 9999.0, 9999.9, 99999.0]
+
+CURRENCY = r"[$€£¥₹]|\b(?:USD|EUR|GBP|CHF)\b"
+GROUP_BLANKS = "[ '\u00a0\u202f\u2009\u2019]"
+UNIT = r"\s*(?:%|°[CF]?)|\s+[a-zA-Zµ][a-zA-Z/²³23]{0,7}"
+NUMBER = (
+    rf"\(?[-+\u2212]?\s*(?:{CURRENCY})?\s*[-+]?(?:\d(?:[\d.,]|{GROUP_BLANKS}\d)*|[.,]\d+)(?:[eE][-+]?\d+)?"
+    rf"\s*(?:{CURRENCY})?\)?-?"
+)
+
+MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+_MONTH = rf"(?:{'|'.join(MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?"
+CLOCK = (
+    r"(?P<hour>\d{1,2}):(?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))?\s*(?P<half>[ap]\.?m\.?)?"
+)
+STAMP = (
+    r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +)?"
+    rf"(?P<a>\d{{1,4}}|{_MONTH})(?:st|nd|rd|th)?(?P<mark>[-/. ]) ?"
+    rf"(?P<b>\d{{1,4}}|{_MONTH})(?:st|nd|rd|th)?(?:[-/., ]+(?P<c>\d{{1,4}})\.?)?"
+    rf"(?:(?:[t ,_-]+|,? at ){CLOCK})?"
+    r"\s*(?P<zone>(?:utc|gmt)?[-+]\d\d?:?(?:\d\d)?|[a-z]{1,5})?"
+)
+PERIOD = r"^(.{6,}?\d)\s+(?:to|-|\u2013|until)\s+(\w.{5,})$"
+VALUE = rf'(?i)^(?:="?)?(?:{NUMBER}(?:{UNIT})?|{STAMP}|\d\d?:\d\d.*|\d+[-/.]\d+[-/.]\d+.*)"?$'
+
+# Hours from UTC. CST is read as North America's, BST as Britain's; IST could be three zones.
+ZONES = {
+    **dict.fromkeys(["z", "utc", "gmt", "wet"], 0.0),
+    "bst": 1,
+    "west": 1,
+    "cet": 1,
+    "mez": 1,
+    "cest": 2,
+    "mesz": 2,
+    "eet": 2,
+    "eest": 3,
+    "ast": -4,
+    "adt": -3,
+    "est": -5,
+    "edt": -4,
+    "cst": -6,
+    "cdt": -5,
+    "mst": -7,
+    "mdt": -6,
+    "pst": -8,
+    "pdt": -7,
+    "akst": -9,
+    "akdt": -8,
+    "hst": -10,
+    "jst": 9,
+    "kst": 9,
+    "sgt": 8,
+    "awst": 8,
+    "acst": 9.5,
+    "acdt": 10.5,
+    "aest": 10,
+    "aedt": 11,
+    "nzst": 12,
+    "nzdt": 13,
+}
+
+UNIT_CELL = (
+    r"(?i)[\[(].*[\])]|[-%1]|.*°.*|deg ?[cf].*|[ymdh]{2,4}[-/.:].*|utc|ts|rn|\w{1,3}/\w{1,3}[²³^23]*"
+    r"|[kmg]?(?:wh?|j|va|pa|btu)|therms?|ccf|[ck]?m[²³23]?|mm|kg|mph|ppm|psi|hpa|bar|days|[cfks]"
+)
+TOTAL = r"(?i)^(?:grand |sub-?)?(?:totals?|totaal|gesamt|summe)\b"
+SUMMARY = r"(?i)^(?:sum|average|avg|mean|min|max|minimum|maximum)\b:?$"

@@ -1,0 +1,74 @@
+"""How far a total of avoided energy may be off."""
+
+import math
+
+import numpy as np
+
+from biogp.engine.arrays import Floats
+from biogp.engine.time.periods import SHORTEST_BILL
+from biogp.engine.time.zones import DAY
+
+SLOWEST_CYCLE = (
+    45 * DAY
+)  # residuals' cycles of this length or more stand for their long-run variance
+FEWEST_CYCLES = 8
+
+
+def student(confidence: float, freedom: float) -> float:
+    from scipy.special import stdtrit
+
+    return float(stdtrit(freedom, (1 + confidence) / 2))
+
+
+def guideline_14(
+    n: int,
+    p: int,
+    cv: float,
+    rho: float,
+    m: int,
+    months: float,
+    step: int,
+    fraction: float,
+    confidence: float,
+) -> float:
+    """ASHRAE Guideline 14's uncertainty, as a fraction of the savings.
+
+    The baseline has n rows, p parameters and residuals of lag-one autocorrelation rho; the
+    reporting period has m rows.
+    """
+    effective = n * (1 - rho) / (1 + rho)
+    if step >= SHORTEST_BILL:
+        k = -0.00022 * months**2 + 0.03306 * months + 0.94054
+    elif step >= DAY:
+        k = -0.00024 * months**2 + 0.03535 * months + 1.00286
+    else:
+        k = 1.26
+    spread = cv * math.sqrt(n / effective * (1 + 2 / effective) / m)
+    return student(confidence, max(n - p, 1)) * k * spread / abs(fraction)
+
+
+def of_total(
+    design: Floats,
+    residuals: Floats,
+    reporting_sums: Floats,
+    reporting_weight: float,
+    span: int,
+    searched: int,
+    confidence: float,
+) -> float:
+    """Half the width of the range of a reporting period's total, in the target's unit.
+
+    It adds the noise of that period to the error of the refitted weights. Both scale with the
+    residuals' long-run variance, which is read off their slowest cosine components, less the part
+    of each that the fit absorbed. `design` and `residuals` are whitened and in time order;
+    `searched` counts the numbers inside the terms.
+    """
+    from scipy.fft import dct
+
+    rows, (basis, triangle) = len(residuals), np.linalg.qr(design)
+    cycles = min(max(round(2 * span / SLOWEST_CYCLE), FEWEST_CYCLES + design.shape[1]), rows - 1)
+    slow = dct(np.column_stack([residuals, basis]), norm="ortho", axis=0)[: cycles + 1]
+    freedom = max(cycles + 1 - np.sum(slow[:, 1:] ** 2) - searched * cycles / rows, 1)
+    variance = np.sum(slow[:, 0] ** 2) / freedom
+    leverage = np.sum(np.linalg.lstsq(triangle.T, reporting_sums)[0] ** 2)
+    return student(confidence, freedom) * math.sqrt(variance * (reporting_weight + leverage))

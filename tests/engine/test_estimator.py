@@ -1,0 +1,47 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.model_selection import cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import check_estimator
+
+from biogp.engine import BioAGPRegressor
+from support import in_plain_python, noisy_frame
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
+def test_it_passes_scikit_learns_checks():
+    results = check_estimator(BioAGPRegressor(max_evaluations=1000))
+    assert sum(each["status"] == "passed" for each in results) > 40
+
+
+@pytest.mark.parametrize("library", ["pandas", "polars"])
+def test_it_takes_frames_with_categories_and_exposes_the_front(library):
+    frame = noisy_frame().with_columns(kind=np.resize(["x", "y", "z"], 300))
+    y = frame["y"].to_numpy() + 20 * (frame["kind"] == "y").to_numpy()
+    X = (
+        frame.drop("y")
+        if library == "polars"
+        else pd.DataFrame(frame.drop("y").to_dict(as_series=False))
+    )
+    regressor = BioAGPRegressor(max_evaluations=30_000).fit(X, y)
+    rows = [
+        row | {f"kind_{level}": row["kind"] == level for level in "xyz"} for row in frame.to_dicts()
+    ]
+    assert regressor.score(X, y) > 0.99
+    np.testing.assert_allclose(regressor.predict(X), in_plain_python(regressor.expression_, rows))
+    np.testing.assert_allclose(
+        regressor.predict(X, model=1), in_plain_python(regressor.front_[1].expression, rows)
+    )
+
+
+def test_it_works_in_a_pipeline_under_cross_validation():
+    frame, pipeline = (
+        noisy_frame(),
+        make_pipeline(StandardScaler(), BioAGPRegressor(max_evaluations=10_000)),
+    )
+    assert (
+        cross_val_score(pipeline, frame.drop("y").to_numpy(), frame["y"].to_numpy(), cv=3).min()
+        > 0.98
+    )
