@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-FOLDERS := app engine migrations store worker
+FOLDERS := app engine examples migrations store worker
 
 .PHONY: run test lint pins
 

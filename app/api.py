@@ -6,7 +6,7 @@ from fastapi import FastAPI
 from fastapi_offline import FastAPIOffline
 
 from biogp.app import problems
-from biogp.app.routes import datasets, health, jobs, models, studies
+from biogp.app.routes import datasets, health, jobs, models, page, studies
 from biogp.app.service import Service
 
 
@@ -22,4 +22,5 @@ def make_api(service: Service) -> FastAPI:
     problems.install(api)
     for module in (jobs, datasets, models, studies, health):
         api.include_router(module.router)
+    page.mount(api)
     return api

@@ -3,9 +3,10 @@
 from datetime import datetime
 from typing import Generic, TypeVar
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import AliasPath, BaseModel, ConfigDict, Field, computed_field
 
 from biogp.engine import model
+from biogp.engine.data.options import JoinOptions, ReadOptions
 from biogp.engine.data.table import Column
 from biogp.engine.params import FitParams
 from biogp.engine.statistics.diagnostics import Diagnostics
@@ -23,7 +24,7 @@ class Page(Items[Item], Generic[Item]):
 
 
 class Resource(BaseModel):
-    model_config = ConfigDict(from_attributes=True)
+    model_config = ConfigDict(from_attributes=True, validate_by_name=True)
 
     id: str
     created_at: datetime
@@ -36,11 +37,23 @@ class Span(BaseModel):
 
 
 class Dataset(Resource):
-    name: str
+    files: list[str]
+    options: list[ReadOptions] = Field(validation_alias=AliasPath("origin", "options"))
+    """As given, with any date order that was worked out."""
+    join: JoinOptions | None = Field(validation_alias=AliasPath("origin", "join"))
     rows: int
     columns: list[Column]
     time: Span | None
     notes: list[str]
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def name(self) -> str:
+        return " + ".join(self.files)
+
+
+class Preview(BaseModel):
+    rows: list[list[float | str | None]]
 
 
 class Model(model.Model):
@@ -54,6 +67,7 @@ class Result(BaseModel):
     evaluations: int
     seconds: float
     notes: list[str]
+    version: str
     diagnostics: Diagnostics | None
 
 

@@ -58,7 +58,7 @@ class Upload(Strict):
 
     def save(self, database: Database, table: Table, request: Request) -> Dataset:
         names, contents = zip(*self.files, strict=True)
-        return datasets.save(database, " + ".join(names), contents, table, request)
+        return datasets.save(database, names, contents, table, request)
 
 
 class FitUpload(Upload):

@@ -24,11 +24,15 @@ MOST_NAMED = 1000  # of the jobs and studies that stand in the way of a deletion
 
 
 def save(
-    database: Database, name: str, originals: Sequence[bytes], table: Table, request: Request
+    database: Database,
+    names: Sequence[str],
+    originals: Sequence[bytes],
+    table: Table,
+    request: Request,
 ) -> Dataset:
     columns = [column.model_dump() for column in table.columns()]
     dataset = Dataset(
-        name=name[:MAX_NAME],
+        files=[name[:MAX_NAME] for name in names],
         rows=len(table),
         columns=columns,
         time=table.span(),

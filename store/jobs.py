@@ -5,6 +5,7 @@ A worker's writes name its attempt, so one that has lost its lease cannot write.
 
 import zlib
 from dataclasses import asdict, dataclass
+from importlib.metadata import version
 from typing import Any
 
 from sqlalchemy import ColumnElement, Update, case, delete, exists, insert, select, update
@@ -90,6 +91,7 @@ def finish(database: Database, claim: Claim, result: Result, parts: Parts) -> No
         "evaluations": result.progress.evaluations,
         "seconds": result.progress.seconds,
         "notes": result.notes,
+        "version": version("biogp"),
         "diagnostics": result.diagnostics and result.diagnostics.model_dump(),
     }
     change = _held(claim).values(

@@ -9,10 +9,11 @@ from sqlalchemy import select
 
 from biogp.engine.data.recipe import Recipe
 from biogp.engine.data.source import Source
-from biogp.engine.data.split import Parts
+from biogp.engine.data.split import TRAIN, Parts
 from biogp.engine.formula.tree import Formula
 from biogp.engine.predictor import Predictor
 from biogp.engine.problems import InputError
+from biogp.engine.statistics.diagnostics import Diagnostics, diagnose
 from biogp.store import datasets, resources
 from biogp.store.database import Database
 from biogp.store.tables import Job, Json, Model
@@ -58,6 +59,14 @@ def _ready(database: Database, job: str, expression: str) -> StoredModel:
     source, parts = fitted_rows(database, job)
     return StoredModel(
         job, resources.fetch(database, Job, job).dataset, Predictor.of(expression, source, parts)
+    )
+
+
+def diagnostics(database: Database, model: StoredModel) -> Diagnostics:
+    source, parts = fitted_rows(database, model.job)
+    return diagnose(
+        model.recipe.per_day(model.formula),
+        source.per_day(source.rows(np.flatnonzero(parts == TRAIN))),
     )
 
 

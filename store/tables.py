@@ -62,7 +62,7 @@ class Dataset(Resource):
     __tablename__ = "datasets"
 
     ready: Mapped[bool] = mapped_column(default=False)  # all of its chunks are written
-    name: Mapped[str]
+    files: Mapped[list[Any]]  # their names
     rows: Mapped[int]
     columns: Mapped[list[Any]]
     time: Mapped[Json | None]

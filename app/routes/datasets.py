@@ -2,11 +2,12 @@
 
 from typing import Annotated
 
+import numpy as np
 from fastapi import APIRouter, File, Response
 from pydantic import Field
 
 from biogp.app import tabular
-from biogp.app.schemas import Dataset, Page
+from biogp.app.schemas import Dataset, Page, Preview
 from biogp.app.service import Cursor, IdempotencyKey, Limit, ServiceOf, request_of
 from biogp.app.uploads import Upload
 from biogp.engine.data.files import MAX_FILES
@@ -47,12 +48,14 @@ def join_datasets(
     database, request = service.database, request_of(idempotency_key, body.model_dump_json())
 
     def create() -> tables.Dataset:
-        name = " + ".join(
-            resources.fetch(database, tables.Dataset, id).name for id in body.datasets
-        )
+        names = [
+            name
+            for id in body.datasets
+            for name in resources.fetch(database, tables.Dataset, id).files
+        ]
         options = JoinOptions.model_validate(body.model_dump(exclude={"datasets"}))
         table = join([datasets.load(database, id) for id in body.datasets], options)
-        return datasets.save(database, name, [], table, request)
+        return datasets.save(database, names, [], table, request)
 
     return _created(resources.once(database, tables.Dataset, request, create), response)
 
@@ -77,6 +80,13 @@ def get_dataset(id: str, service: ServiceOf) -> Dataset:
 def get_data(id: str, service: ServiceOf) -> Response:
     """The table as it was read."""
     return tabular.csv(datasets.load(service.database, id).as_read())
+
+
+@router.get("/{id}/preview")
+def get_preview(id: str, service: ServiceOf, limit: Limit = 6) -> Preview:
+    """The first rows, as they were read."""
+    table = datasets.load(service.database, id)
+    return Preview(rows=table.take(np.arange(min(limit, len(table)))).as_read().rows())
 
 
 @router.delete("/{id}", status_code=204)

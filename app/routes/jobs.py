@@ -7,6 +7,7 @@ from fastapi import APIRouter, Depends, File, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 
+from biogp.app import charts
 from biogp.app.schemas import Items, Job, Model, Page
 from biogp.app.service import Cursor, IdempotencyKey, Limit, Service, ServiceOf, Wait, request_of
 from biogp.app.uploads import FitUpload
@@ -140,6 +141,12 @@ def get_history(id: str, service: ServiceOf) -> Items[Generation]:
 def get_front(id: str, service: ServiceOf) -> Items[Model]:
     """The whole front, simplest first."""
     return Items[Model].model_validate({"items": models.front(service.database, id)})
+
+
+@router.get("/jobs/{id}/plot")
+def get_plot(job: Annotated[Job, Depends(_job)], service: ServiceOf) -> charts.Plot:
+    """The front so far, as a Vega-Lite spec."""
+    return charts.front(job, models.front(service.database, job.id))
 
 
 @router.post("/jobs/{id}/cancel")

@@ -5,13 +5,14 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import HTMLResponse
 
-from biogp.app import new_rows, tabular
+from biogp.app import charts, new_rows, report, tabular
 from biogp.app.schemas import Model, Predictions
 from biogp.app.service import ServiceOf
 from biogp.engine import predict
 from biogp.engine.export import FORMATS, workbook
-from biogp.engine.statistics.diagnostics import Diagnostics, diagnose
+from biogp.engine.statistics.diagnostics import Diagnostics
 from biogp.engine.statistics.savings import Savings, savings
 from biogp.store import models, resources, tables
 
@@ -62,8 +63,13 @@ def export_model(id: str, format: ExportFormat, model: Stored, service: ServiceO
 @router.get("/diagnostics")
 def get_diagnostics(model: Stored, service: ServiceOf) -> Diagnostics:
     """Tests on the training residuals, each term's standard error, and each input's importance."""
-    source, parts = models.fitted_rows(service.database, model.job)
-    return diagnose(model.recipe.per_day(model.formula), source.per_day(source.parts(parts)[0]))
+    return models.diagnostics(service.database, model)
+
+
+@router.get("/plots")
+def get_plots(id: str, service: ServiceOf) -> report.Plots:
+    """Vega-Lite specs, thinned for large tables, and the formula typeset."""
+    return report.plots(service.database, id)
 
 
 @router.post(
@@ -83,9 +89,31 @@ async def predict_rows(model: Stored, request: Request, service: ServiceOf) -> R
     )
 
 
-@router.post("/savings", openapi_extra=new_rows.SAVINGS.openapi())
-async def get_savings(model: Stored, request: Request, service: ServiceOf) -> Savings:
-    """Predicted, actual and avoided energy over a period after the fit's."""
+class PlottedSavings(Savings):
+    plot: charts.Plot
+
+
+async def _savings(model: Stored, request: Request, service: ServiceOf) -> Savings:
     params, source = await new_rows.SAVINGS.read(request, model, service.database)
     fitted = await run_in_threadpool(models.fitted_rows, service.database, model.job)
     return await run_in_threadpool(savings, model.formula, *fitted, source, params)
+
+
+@router.post("/savings", openapi_extra=new_rows.SAVINGS.openapi())
+def get_savings(found: Annotated[Savings, Depends(_savings)]) -> PlottedSavings:
+    """Predicted, actual and avoided energy over a period after the fit's."""
+    return PlottedSavings(**dict(found), plot=charts.of_savings(found))
+
+
+@router.get("/report", response_class=HTMLResponse)
+def get_report(id: str, service: ServiceOf) -> str:
+    """One self-contained page that prints well."""
+    return report.render(service.database, id, None)
+
+
+@router.post("/report", response_class=HTMLResponse, openapi_extra=new_rows.SAVINGS.openapi())
+def get_report_with_savings(
+    id: str, found: Annotated[Savings, Depends(_savings)], service: ServiceOf
+) -> str:
+    """The report with savings. It takes what `/savings` takes."""
+    return report.render(service.database, id, found)

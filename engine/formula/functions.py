@@ -48,7 +48,7 @@ def _define(
     rules = getattr(intervals, f"{name}_bounds"), getattr(intervals, f"{name}_slopes")
     spellings = {
         export: rest.pop(export)
-        for export in ("python", "excel", "sql", "c", "latex")
+        for export in ("python", "excel", "sql", "c", "latex", "mathml")
         if export in rest
     }
     FUNCTIONS[name] = Function(name, arity, evaluate, *rules, operand, spellings, **rest)
@@ -73,6 +73,7 @@ _define(
     sql="(({0})/NULLIF({1}, 0))",
     c="({0})/({1})",
     latex=r"\frac{{{0}}}{{{1}}}",
+    mathml="<mfrac><mrow>{0}</mrow><mrow>{1}</mrow></mfrac>",
 )
 _define(
     "pdiv",
@@ -107,6 +108,7 @@ _define(
     partial=True,
     sql="SQRT(CASE WHEN {0} >= 0 THEN {0} END)",
     latex=r"\sqrt{{{0}}}",
+    mathml="<msqrt>{0}</msqrt>",
 )
 _define(
     "log",
@@ -129,7 +131,16 @@ _define(
 _define("sin", 1, np.sin, Operand.UNITLESS)
 _define("cos", 1, np.cos, Operand.UNITLESS)
 _define("tanh", 1, np.tanh, Operand.UNITLESS)
-_define("abs", 1, np.abs, Operand.CENTRED, odds=0.5, c="fabs({0})", latex=r"\left|{0}\right|")
+_define(
+    "abs",
+    1,
+    np.abs,
+    Operand.CENTRED,
+    odds=0.5,
+    c="fabs({0})",
+    latex=r"\left|{0}\right|",
+    mathml="<mrow><mo>|</mo>{0}<mo>|</mo></mrow>",
+)
 _define(
     "max",
     2,

@@ -26,6 +26,7 @@ def join(tables: list[Table], options: JoinOptions, step: int | None = None) -> 
             replace(table, notes=[f"File {number}: {note}" for note in table.notes])
             for number, table in enumerate(tables, 1)
         ]
+    options = options.filled(zone=tables[0].origin.join and tables[0].origin.join.zone)
     first, *others = _on_one_clock(tables, options.zone)
     for name in options.aggregate:
         if not any(name in table.frame.columns for table in tables):

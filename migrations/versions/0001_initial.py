@@ -11,7 +11,7 @@ def upgrade() -> None:
     op.create_table(
         "datasets",
         sa.Column("ready", sa.Boolean(), nullable=False),
-        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("files", sa.JSON(), nullable=False),
         sa.Column("rows", sa.Integer(), nullable=False),
         sa.Column("columns", sa.JSON(), nullable=False),
         sa.Column("time", sa.JSON(), nullable=True),

@@ -220,9 +220,9 @@ def test_excel_and_xlsx_in_libreoffice(models, tmp_path):
     )
     computed = CalamineWorkbook.from_path(tmp_path / "out/cells.xlsx")
     for index, model in enumerate(models):
-        check(model, [row[-1] for row in computed.get_sheet_by_index(index).to_python()])
+        check(model, [row[-1] for row in computed.get_sheet_by_index(index, load_merged_cells=False).to_python()])
     header, *rows = (
-        CalamineWorkbook.from_path(tmp_path / "out/book.xlsx").get_sheet_by_name("Data").to_python()
+        CalamineWorkbook.from_path(tmp_path / "out/book.xlsx").get_sheet_by_name("Data", load_merged_cells=False).to_python()
     )
     assert ODD in header
     check(models[-1], [row[-1] for row in rows], FRAME)
@@ -234,6 +234,6 @@ def test_latex():
         expression="-2e-05*(int + 1)**2/log(kind_a) - max(int, 1)", recipe=recipe, misses=[]
     )
     assert FORMATS["latex"].write(model) == (
-        r"\text{a\_b\} 5\%} = \frac{-2 \times 10^{-5} \cdot {\left(\text{int} + 1\right)}^{2}}"
+        r"\text{a\_b\} 5\%} = \frac{-2 \times {10}^{-5} \cdot {\left(\text{int} + 1\right)}^{2}}"
         r"{\ln\left(\text{kind\_a}\right)} - \operatorname{max}\left(\text{int}, 1\right)" + "\n"
     )

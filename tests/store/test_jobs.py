@@ -23,7 +23,7 @@ def result():
 
 @pytest.fixture
 def submit(database):
-    dataset = datasets.save(database, "table", [b"raw"], Table(noisy_frame()), Request())
+    dataset = datasets.save(database, ["table"], [b"raw"], Table(noisy_frame()), Request())
     return lambda: jobs.submit(database, dataset.id, "y", FitParams(), Request()).id
 
 
@@ -39,7 +39,7 @@ def test_the_migrations_give_the_schema_of_the_tables(database):
 
 def test_a_dataset_of_many_chunks_comes_back_whole(database):
     frame = noisy_frame(300_000)
-    dataset = datasets.save(database, "large", [], Table(frame), Request())
+    dataset = datasets.save(database, ["large"], [], Table(frame), Request())
     assert datasets.load(database, dataset.id).frame.equals(frame)
 
 

@@ -183,8 +183,8 @@ def _from_workbook(raw: bytes, options: ReadOptions, notes: list[str]) -> pl.Dat
         if raw.startswith(ZIP):
             with zipfile.ZipFile(io.BytesIO(raw)) as archive:
                 limits.UNPACKED_BYTES.check(sum(each.file_size for each in archive.infolist()))
-        book = CalamineWorkbook.from_filelike(io.BytesIO(raw), load_merged_cells=False)
-        sheet = book.get_sheet_by_name(_sheet_name(book, options))
+        book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
+        sheet = book.get_sheet_by_name(_sheet_name(book, options), load_merged_cells=False)
         limits.check_shape(sheet.total_height + 1, sheet.total_width + 1)
         rows = sheet.to_python(skip_empty_area=False)
     except (CalamineError, zipfile.BadZipFile, NotImplementedError, OSError) as error:
@@ -206,7 +206,11 @@ def _sheet_name(book: Any, options: ReadOptions) -> str:
     filled = (
         names
         if len(names) == 1
-        else [name for name in names if book.get_sheet_by_name(name).width > 1]
+        else [
+            name
+            for name in names
+            if book.get_sheet_by_name(name, load_merged_cells=False).width > 1
+        ]
     )
     if len(filled) > 1:
         raise ask(

@@ -1,0 +1,1 @@
+"""Simulated example files, which the web page offers too."""
