@@ -15,4 +15,5 @@ RUN python -c "from biogp.engine.fit import warm_up; warm_up()"
 
 EXPOSE 8000
 ENTRYPOINT ["biogp"]
+# This needs BIOGP_API_KEYS; docker-compose.yml shows how to run without.
 CMD ["serve", "--host", "0.0.0.0"]

@@ -5,6 +5,7 @@ x-biogp: &biogp
   environment:
     BIOGP_DATABASE_URL: postgresql://biogp:${POSTGRES_PASSWORD:-biogp}@postgres/biogp
     BIOGP_BROKER_URL: redis://redis:6379/0
+    BIOGP_API_KEYS: ${BIOGP_API_KEYS:-}
   depends_on:
     migrate:
       condition: service_completed_successfully
@@ -27,7 +28,8 @@ services:
 
   api:
     <<: *biogp
-    command: serve --host 0.0.0.0
+    # The container must listen widely, but only the host's loopback is published.
+    command: serve --host 0.0.0.0 --listen-without-keys
     ports:
       - 127.0.0.1:8000:8000
     healthcheck:

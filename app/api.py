@@ -2,12 +2,16 @@
 
 from importlib.metadata import version
 
-from fastapi import FastAPI
+from fastapi import Depends, FastAPI
+from fastapi.security import HTTPBearer
 from fastapi_offline import FastAPIOffline
 
 from biogp.app import problems
-from biogp.app.routes import datasets, health, jobs, models, page, studies
+from biogp.app.access import Access
+from biogp.app.metrics import Timer
+from biogp.app.routes import datasets, jobs, models, operations, page, studies
 from biogp.app.service import Service
+from biogp.app.throttle import Throttle
 
 
 def make_api(service: Service) -> FastAPI:
@@ -17,10 +21,15 @@ def make_api(service: Service) -> FastAPI:
         version=version("biogp"),
         responses=problems.RESPONSES,
         redoc_url=None,
+        # Only so that the docs offer a field for the key; `Access` checks it.
+        dependencies=[Depends(HTTPBearer(auto_error=False))],
     )
     api.state.service = service
     problems.install(api)
-    for module in (jobs, datasets, models, studies, health):
+    api.add_middleware(Throttle, service.settings)
+    api.add_middleware(Access, service.settings)
+    api.add_middleware(Timer)
+    for module in (jobs, datasets, models, studies, operations):
         api.include_router(module.router)
     page.mount(api)
     return api

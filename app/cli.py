@@ -12,6 +12,11 @@ def _parser() -> argparse.ArgumentParser:
     serve = commands.add_parser("serve", help="run the API; with no broker set, the workers too")
     serve.add_argument("--host", default="127.0.0.1")
     serve.add_argument("--port", type=int, default=8000)
+    serve.add_argument(
+        "--listen-without-keys",
+        action="store_true",
+        help="allow a --host beyond loopback with no BIOGP_API_KEYS",
+    )
 
     commands.add_parser("worker", help="run a worker for the broker in BIOGP_BROKER_URL")
     commands.add_parser("migrate", help="bring the database's schema up to date")

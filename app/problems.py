@@ -8,15 +8,17 @@ from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel, ConfigDict, ValidationError
-from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import DataError
 from starlette.exceptions import HTTPException
 
 from biogp.engine.limits import TooLargeError
 from biogp.engine.problems import InputError, explain
-from biogp.store.resources import ConflictError, NotFoundError
+from biogp.store.database import UNAVAILABLE
+from biogp.store.resources import BusyError, ConflictError, NotFoundError
 
 MEDIA_TYPE = "application/problem+json"
-STATUSES = {NotFoundError: 404, ConflictError: 409, TooLargeError: 413}
+RETRY = {"Retry-After": "2"}
+STATUSES = {NotFoundError: 404, ConflictError: 409, BusyError: 429, TooLargeError: 413}
 
 
 class Problem(BaseModel):
@@ -45,17 +47,25 @@ def problem(
 async def _answer(_: Request, error: Exception) -> JSONResponse:
     match error:
         case InputError():
-            return problem(STATUSES.get(type(error), 422), str(error), None, **error.details)
+            status = STATUSES.get(type(error), 422)
+            return problem(status, str(error), RETRY if status == 429 else None, **error.details)
         case RequestValidationError() | ValidationError():
             return problem(422, explain(error.errors()))
+        case HTTPException(__cause__=OSError()) | OSError():
+            return problem(503, "The server's disk is full or failing. Try again.", RETRY)
         case HTTPException():
-            return problem(error.status_code, error.detail, error.headers)
-        case OperationalError():
-            return problem(503, "The database does not answer. Try again.", {"Retry-After": "2"})
+            # FastAPI answers 400 for a body that it cannot parse, or that is nested too deeply.
+            return problem(
+                422 if error.status_code == 400 else error.status_code, error.detail, error.headers
+            )
+        case DataError():
+            return problem(422, "The request has a character, such as NUL, that cannot be stored.")
+        case _ if isinstance(error, UNAVAILABLE):
+            return problem(503, "The database is down or full. Try again.", RETRY)
     return problem(500, "The server failed. Its log has the details.")
 
 
 def install(api: FastAPI) -> None:
-    kinds = InputError, RequestValidationError, ValidationError, HTTPException, OperationalError
-    for kind in (*kinds, Exception):
+    kinds = InputError, RequestValidationError, ValidationError, HTTPException, OSError, DataError
+    for kind in (*kinds, *UNAVAILABLE, Exception):
         api.add_exception_handler(kind, _answer)

@@ -10,8 +10,10 @@ import uvicorn
 from filelock import FileLock, Timeout
 from sqlalchemy.exc import OperationalError
 
+from biogp.app.access import LOOPBACK
 from biogp.app.api import make_api
 from biogp.app.service import Service
+from biogp.app.watcher import Watcher
 from biogp.engine.problems import InputError
 from biogp.store.database import Database
 from biogp.store.settings import Settings
@@ -27,37 +29,45 @@ def migrate() -> None:
 
 
 def _migrated(settings: Settings) -> Database:
-    database = Database(settings.database)
+    database = Database.at(settings.database)
     try:
         database.migrate()
     except OperationalError as error:
         raise InputError(
-            f"The database at {settings.database} does not answer: {error.orig}"
+            f"The database at {settings.database.set(query={})} does not answer: {error.orig}"
         ) from None
     return database
 
 
 def _start() -> Settings:
-    logs.configure()
+    settings = Settings()
+    logs.configure(settings)
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, lambda *_: sys.exit(0))
-    return Settings()
+    return settings
 
 
-def serve(host: str, port: int) -> None:
+def serve(host: str, port: int, listen_without_keys: bool) -> None:
     settings = _start()
+    if not (settings.api_keys or listen_without_keys or LOOPBACK.fullmatch(host)):
+        raise InputError(
+            f"On {host!r}, anyone who can reach this machine could read and delete everything. "
+            "Set BIOGP_API_KEYS, or pass --listen-without-keys."
+        )
     with ExitStack() as stack:
         if settings.broker_url is None:
             stack.enter_context(_own_folder(settings))
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        listener = stack.enter_context(socket.create_server((host, port), family=family))
+        listener = stack.enter_context(
+            socket.create_server((host, port), family=family, backlog=2048)
+        )
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         ready = f"Ready at {address} (API docs at {address}/docs)."
         database, celery = _migrated(settings), make_app(settings)
-        service = Service(database, Bell(celery))
+        service = Service(settings, database, Bell(celery), Watcher(database))
         if settings.broker_url is None:
-            stack.enter_context(pool.running(celery, settings, ready))
+            stack.enter_context(pool.running(celery, database, settings, ready))
         else:
             log.info(ready)
         stack.enter_context(reconciler.running(database, service.bell))
@@ -69,6 +79,7 @@ def serve(host: str, port: int) -> None:
 
 def _own_folder(settings: Settings) -> ExitStack:
     stack = ExitStack()
+    settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
     try:
         stack.enter_context(FileLock(settings.home / "lock", timeout=0))
     except Timeout:
@@ -82,6 +93,8 @@ def worker() -> None:
     settings = _start()
     if settings.broker_url is None:
         raise InputError("Set BIOGP_BROKER_URL. Without a broker, `biogp serve` runs the workers.")
-    with pool.running(make_app(settings), settings, "Ready for jobs.") as stopped:
+    with pool.running(
+        make_app(settings), Database.at(settings.database), settings, "Ready for jobs."
+    ) as stopped:
         stopped.wait()
     sys.exit("biogp: the worker stopped on an error.")

@@ -80,6 +80,7 @@ class Job(Resource):
     started_at: datetime | None
     finished_at: datetime | None
     progress: model.Progress | None
+    warning: str | None = None
     error: str | None
     result: Result | None
 

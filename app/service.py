@@ -2,32 +2,41 @@
 
 import hashlib
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from typing import Annotated
 
 from fastapi import Depends, Header, Query, Request
 
 from biogp.app.watcher import Watcher
-from biogp.store import resources
+from biogp.store import jobs, resources
 from biogp.store.database import Database
+from biogp.store.settings import Settings
 from biogp.worker.queue import Bell
 
 MAX_WAIT_SECONDS = 3600
 
 
-@dataclass
+@dataclass(frozen=True)
 class Service:
+    settings: Settings
     database: Database
     bell: Bell
-    watcher: Watcher = field(init=False)
+    watcher: Watcher
 
-    def __post_init__(self) -> None:
-        self.watcher = Watcher(self.database)
+    def request(self, key: str | None, *body: str | bytes) -> resources.Request:
+        digest = hashlib.sha256()
+        for part in body if key is not None else ():
+            digest.update(hashlib.sha256(part.encode() if isinstance(part, str) else part).digest())
+        return resources.Request(self.database.owner or "", key, digest.hexdigest())
+
+    def check_room(self, count: int) -> None:
+        jobs.check_room(self.database, count, self.settings.max_queued_jobs)
 
 
 async def _service(request: Request) -> Service:
+    """The service as the caller's key sees it."""
     service: Service = request.app.state.service
-    return service
+    return replace(service, database=replace(service.database, owner=request.scope["owner"]))
 
 
 async def _wait(
@@ -48,12 +57,3 @@ IdempotencyKey = Annotated[
     str | None,
     Header(max_length=255, description="A repeat with the same key gets the first one's answer."),
 ]
-
-
-def request_of(key: str | None, *body: str | bytes) -> resources.Request:
-    if key is None:
-        return resources.Request()
-    digest = hashlib.sha256()
-    for part in body:
-        digest.update(hashlib.sha256(part.encode() if isinstance(part, str) else part).digest())
-    return resources.Request(key, digest.hexdigest())

@@ -2,14 +2,13 @@
 
 import argparse
 import math
-import tempfile
 import time
-from pathlib import Path
 
 import polars as pl
 
+from benchmarks.services import service
 from benchmarks.tables import data_dir
-from tests.support import Client, Deployment
+from tests.support import Client
 
 PARTS = ("train", "validation", "test")
 SHAPES = ((6, 4), (8, 5), (9, 6), (10, 6), (11, 7), (12, 7))
@@ -126,11 +125,8 @@ def main() -> None:
     parser.add_argument("tables", choices=commands)
     parser.add_argument("--processes", type=int, default=2)
     given = parser.parse_args()
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        Deployment(Path(folder), processes=given.processes) as service,
-    ):
-        commands[given.tables](service.client)
+    with service(False, processes=given.processes) as (deployment, _):
+        commands[given.tables](deployment.client)
 
 
 if __name__ == "__main__":

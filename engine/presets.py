@@ -5,6 +5,8 @@ from biogp.engine.params import FitParams
 
 FUNCTIONS = {
     "default": "add sub mul div square sqrt log exp tanh abs max min",
+    # A baseline is applied to weather that it never saw, so nothing in it may grow explosively.
+    "baseline": "add sub mul sqrt log tanh abs max min",
     "paper": "add sub mul div pow sqrt log",
     "gp": "add sub mul pdiv exp sin",
 }
@@ -34,10 +36,11 @@ def resolve(params: FitParams, training_rows: int, is_series: bool = False) -> F
     if kind in TARGET_PREY_SHARE:
         target_prey = round((search.prey or 0) * TARGET_PREY_SHARE[kind])
         search = search.filled(target_prey=target_prey, rates=(0.1 / 3,) * 3)
+    is_baseline = kind == "default" and is_series and not params.horizon
     if kind in FUNCTIONS:
-        params = params.filled(functions=FUNCTIONS[kind].split())
+        params = params.filled(functions=FUNCTIONS["baseline" if is_baseline else kind].split())
     if kind == "default":
-        most = BASELINE_SIZE if is_series and not params.horizon else MAX_SIZE
+        most = BASELINE_SIZE if is_baseline else MAX_SIZE
         is_small = training_rows < MIN_ROWS_TO_HOLD_OUT and params.split.fractions[0] == 1
         params = params.filled(max_size=SMALL_SIZE + training_rows // 2 if is_small else most)
     has_budget = params.max_seconds or params.max_evaluations or search.generations

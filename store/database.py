@@ -2,17 +2,43 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
-from sqlalchemy import URL, Connection, Double, create_engine, event, func, select
+from sqlalchemy import URL, Connection, Double, Engine, create_engine, event, exc, func, select
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.orm import Session
 from sqlalchemy.sql.functions import FunctionElement
 
-SQLITE_PRAGMAS = ("journal_mode=WAL", "synchronous=NORMAL", "foreign_keys=ON")
+# Deleted data is overwritten, its pages go back to the disk, and the log shrinks again.
+SQLITE_PRAGMAS = (
+    "auto_vacuum=FULL",
+    "journal_mode=WAL",
+    "synchronous=NORMAL",
+    "foreign_keys=ON",
+    "secure_delete=ON",
+    "journal_size_limit=16000000",
+)
 SQLITE_BUSY_SECONDS = 30
-POSTGRES_CONNECT_SECONDS = 3
+# A frozen process must not hold a job's row for good, nor a dead network a request.
+POSTGRES = {
+    "connect_timeout": 3,
+    "tcp_user_timeout": 10_000,
+    "options": "-c idle_in_transaction_session_timeout=10s",
+}
+POOL: dict[str, Any] = {
+    "pool_size": 10,
+    "max_overflow": 10,
+    "pool_timeout": 10,
+    "hide_parameters": True,
+}
+UNAVAILABLE = (
+    exc.OperationalError,
+    exc.InterfaceError,
+    exc.InternalError,
+    exc.TimeoutError,
+)  # for now
 MIGRATION_LOCK = 0xB106
 
 
@@ -33,23 +59,27 @@ def _postgres_now(*_: Any, **__: Any) -> str:
     return "CAST(EXTRACT(EPOCH FROM clock_timestamp()) AS double precision)"
 
 
+@dataclass(frozen=True)
 class Database:
-    def __init__(self, url: URL) -> None:
-        self.is_sqlite = url.get_backend_name() == "sqlite"
-        if self.is_sqlite:
-            Path(str(url.database)).parent.mkdir(parents=True, exist_ok=True)
-            arguments = {"timeout": SQLITE_BUSY_SECONDS}
-        else:
-            arguments = {"connect_timeout": POSTGRES_CONNECT_SECONDS}
-        self.engine = create_engine(
-            url, connect_args=arguments, pool_pre_ping=not self.is_sqlite, hide_parameters=True
-        )
-        if self.is_sqlite:
-            event.listen(self.engine, "connect", _prepare_sqlite)
+    engine: Engine
+    owner: str | None = None  # whose resources its sessions see and make; None sees everyone's
+
+    @classmethod
+    def at(cls, url: URL) -> Self:
+        if url.get_backend_name() != "sqlite":
+            return cls(create_engine(url, connect_args=POSTGRES, pool_pre_ping=True, **POOL))
+        Path(str(url.database)).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        engine = create_engine(url, connect_args={"timeout": SQLITE_BUSY_SECONDS}, **POOL)
+        event.listen(engine, "connect", _prepare_sqlite)
+        return cls(engine)
+
+    @property
+    def is_sqlite(self) -> bool:
+        return self.engine.name == "sqlite"
 
     @contextmanager
     def read(self) -> Iterator[Session]:
-        with Session(self.engine, expire_on_commit=False) as session:
+        with Session(self.engine, expire_on_commit=False, info={"owner": self.owner}) as session:
             yield session
 
     @contextmanager
@@ -63,6 +93,12 @@ class Database:
         """SQLite waits for its write lock only if a transaction asks for it from the start."""
         if self.is_sqlite:
             connection.exec_driver_sql("BEGIN IMMEDIATE")
+
+    def forget(self) -> None:
+        """After a deletion, clear SQLite's log of the pages that held the data."""
+        if self.is_sqlite:
+            with self.engine.connect() as connection:
+                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def migrate(self) -> None:
         from alembic import command

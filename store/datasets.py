@@ -2,10 +2,12 @@
 
 import io
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict
 
 import polars as pl
-from sqlalchemy import delete, insert, select, update
+from sqlalchemy import delete, false, insert, select, update
+from sqlalchemy.exc import SQLAlchemyError
 
 from biogp.engine.data.table import Origin, Table
 from biogp.engine.problems import listed
@@ -32,6 +34,7 @@ def save(
 ) -> Dataset:
     columns = [column.model_dump() for column in table.columns()]
     dataset = Dataset(
+        owner=request.owner,
         files=[name[:MAX_NAME] for name in names],
         rows=len(table),
         columns=columns,
@@ -47,22 +50,28 @@ def save(
     files = {f"original-{index}": memoryview(raw) for index, raw in enumerate(originals)}
     with database.write() as session:
         session.add(dataset)
-    for file, content in (files | {PARQUET: parquet.getbuffer()}).items():
+    try:
+        _write_chunks(database, dataset.id, files | {PARQUET: parquet.getbuffer()})
+        with database.write() as session:
+            session.execute(
+                update(Dataset).filter_by(id=dataset.id).values(ready=True, **asdict(request))
+            )
+    except SQLAlchemyError:
+        # On a full disk, what was written is what stands in the way.
+        with suppress(SQLAlchemyError), database.write() as session:
+            session.execute(delete(Dataset).filter_by(id=dataset.id, ready=False))
+        raise
+    return dataset
+
+
+def _write_chunks(database: Database, id: str, files: dict[str, memoryview]) -> None:
+    for file, content in files.items():
         for position, start in enumerate(range(0, len(content), CHUNK_BYTES)):
             piece = bytes(content[start : start + CHUNK_BYTES])
             with database.write() as session:
-                values = {
-                    "dataset": dataset.id,
-                    "file": file,
-                    "position": position,
-                    "content": piece,
-                }
-                session.execute(insert(Chunk), values)
-    with database.write() as session:
-        session.execute(
-            update(Dataset).filter_by(id=dataset.id).values(ready=True, **asdict(request))
-        )
-    return dataset
+                session.execute(
+                    insert(Chunk).values(dataset=id, file=file, position=position, content=piece)
+                )
 
 
 def load(database: Database, id: str) -> Table:
@@ -90,10 +99,11 @@ def remove(database: Database, id: str) -> None:
             message = f"The dataset is used by {listed(users, most=5)}. Delete those first."
             raise ConflictError(message, jobs=jobs, studies=studies)
         session.execute(delete(Dataset).filter_by(id=id))
+    database.forget()
 
 
 def remove_abandoned(database: Database) -> None:
     """Delete what is left of uploads that a crash cut short."""
     with database.write() as session:
         is_old = Dataset.created_at < Now() - ABANDONED_SECONDS
-        session.execute(delete(Dataset).where(~Dataset.ready, is_old))
+        session.execute(delete(Dataset).where(Dataset.ready == false(), is_old))

@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass
 from importlib.metadata import version
 from typing import Any
 
-from sqlalchemy import ColumnElement, Update, case, delete, exists, insert, select, update
+from sqlalchemy import ColumnElement, Update, case, delete, exists, func, insert, select, update
 from sqlalchemy.orm import Session
 
 from biogp.engine.data.split import Parts
@@ -16,7 +16,7 @@ from biogp.engine.model import Progress, Result
 from biogp.engine.params import FitParams
 from biogp.store import resources
 from biogp.store.database import Database, Now
-from biogp.store.resources import ConflictError, Request
+from biogp.store.resources import BusyError, ConflictError, Request
 from biogp.store.tables import UNFINISHED, Dataset, Job, Json, Model, Status, Study, new_id
 
 MAX_LOST_ATTEMPTS = 3
@@ -108,8 +108,8 @@ def finish(database: Database, claim: Claim, result: Result, parts: Parts) -> No
         for position, model in enumerate(models)
     ]
     with database.write() as session:
-        if session.scalar(change.returning(Job.id)):
-            session.execute(insert(Model), rows)
+        if (owner := session.scalar(change.returning(Job.owner))) is not None:
+            session.execute(insert(Model).values(owner=owner), rows)
 
 
 def fail(database: Database, claim: Claim, error: str) -> None:
@@ -134,9 +134,14 @@ def release(database: Database, claim: Claim) -> None:
         _requeue(session, _held(claim), lost=0)
 
 
-def recover(database: Database) -> None:
+def recover(database: Database) -> list[str]:
     """Requeue the jobs whose leases ran out, and fail those that keep losing their worker."""
-    expired = _change(Job.status == Status.RUNNING, Job.lease_ends_at < Now())
+    is_expired = (Job.status == Status.RUNNING) & (Job.lease_ends_at < Now())
+    with database.read() as session:
+        lost = list(session.scalars(select(Job.id).where(is_expired)))
+    if not lost:
+        return []
+    expired = _change(Job.id.in_(lost), is_expired)
     hopeless = expired.where(Job.lost_attempts + 1 >= MAX_LOST_ATTEMPTS, ~Job.cancel_requested)
     error = (
         f"The job lost its worker {MAX_LOST_ATTEMPTS} times. "
@@ -145,6 +150,16 @@ def recover(database: Database) -> None:
     with database.write() as session:
         session.execute(hopeless.values(status=Status.FAILED, finished_at=Now(), error=error))
         _requeue(session, expired, lost=1)
+    return lost
+
+
+def check_room(database: Database, jobs: int, most: int) -> None:
+    with database.read() as session:
+        queued = session.scalar(select(func.count()).where(Job.status == Status.QUEUED)) or 0
+    if queued + jobs > most:
+        raise BusyError(
+            f"The limit is {most:,} queued jobs, and {queued:,} are waiting. Try again later."
+        )
 
 
 def any_queued(database: Database) -> bool:
@@ -192,3 +207,4 @@ def remove(database: Database, id: str) -> None:
                 f"The job belongs to the study {study!r}. Delete that.", study=study
             )
         session.execute(delete(Job).filter_by(id=id))
+    database.forget()

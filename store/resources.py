@@ -26,20 +26,27 @@ class ConflictError(InputError):
     pass
 
 
+class BusyError(InputError):
+    pass
+
+
 @dataclass(frozen=True)
 class Request:
-    """What makes a submission repeatable: its `Idempotency-Key`, and a digest of its body."""
+    """Who submits, and what makes it repeatable: an `Idempotency-Key`, and the body's digest."""
 
+    owner: str = ""
     idempotency_key: str | None = None
     request_digest: str | None = None
 
 
-def visible(table: type[Row]) -> Select[Row]:
-    return select(table).where(Dataset.ready) if table is Dataset else select(table)
+def visible(session: Session, table: type[Row]) -> Select[Row]:
+    """Every call reaches its resource through this, so one owner never sees another's."""
+    query = select(table).where(Dataset.ready) if table is Dataset else select(table)
+    return query if session.info["owner"] is None else query.filter_by(owner=session.info["owner"])
 
 
 def get(session: Session, table: type[Row], id: str) -> Row:
-    row = session.scalar(visible(table).filter_by(id=id)) if ID.fullmatch(id) else None
+    row = session.scalar(visible(session, table).filter_by(id=id)) if ID.fullmatch(id) else None
     if row is None:
         raise NotFoundError(f"There is no {table.__name__.lower()} {id[:80]!r}.")
     return row
@@ -58,8 +65,10 @@ def page(
     *conditions: ColumnElement[bool],
 ) -> tuple[list[R], str | None]:
     """The newest rows before the cursor, and the cursor for those after them."""
-    query = visible(table).where(*conditions).order_by(table.id.desc()).limit(limit + 1)
     with database.read() as session:
+        query = (
+            visible(session, table).where(*conditions).order_by(table.id.desc()).limit(limit + 1)
+        )
         rows = list(session.scalars(query.where(table.id < cursor) if cursor else query))
     return rows[:limit], rows[limit - 1].id if len(rows) > limit else None
 
@@ -78,7 +87,9 @@ def _earlier(database: Database, table: type[R], request: Request) -> R | None:
     if request.idempotency_key is None:
         return None
     with database.read() as session:
-        row = session.scalar(visible(table).filter_by(idempotency_key=request.idempotency_key))
+        row = session.scalar(
+            visible(session, table).filter_by(idempotency_key=request.idempotency_key)
+        )
     if row is not None and row.request_digest != request.request_digest:
         raise InputError("This Idempotency-Key was used with another request. Choose a new key.")
     return row

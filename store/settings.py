@@ -1,21 +1,61 @@
-"""Settings, from BIOGP_* environment variables."""
+"""Settings, from BIOGP_* environment variables. None that may hold a secret is ever shown."""
 
+import re
 from pathlib import Path
+from typing import Literal
 
 import platformdirs
-from pydantic import Field
+from pydantic import Field, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 from sqlalchemy import URL, make_url
+from sqlalchemy.exc import ArgumentError
+
+KEY = re.compile(r"([^:,\s]{1,100}):([!-+\--~]+)")
 
 
 class Settings(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix="BIOGP_", env_ignore_empty=True)
+    model_config = SettingsConfigDict(
+        env_prefix="BIOGP_", env_ignore_empty=True, hide_input_in_errors=True
+    )
 
     home: Path = platformdirs.user_data_path("biogp")
     database_url: str | None = Field(None, repr=False)
     broker_url: str | None = Field(None, repr=False)
     lease_seconds: float = Field(20, ge=1)
     processes: int | None = Field(None, ge=1)
+    api_keys: str | None = Field(None, repr=False)
+    allowed_hosts: str = ""
+    log_format: Literal["text", "json"] | None = None
+    max_upload_bytes: int = Field(1 << 30, ge=1)
+    max_queued_jobs: int = Field(50_000, ge=1)
+    max_streams: int = Field(500, ge=1)
+
+    @field_validator("api_keys")
+    @classmethod
+    def _check_keys(cls, keys: str | None) -> str | None:
+        found = [KEY.fullmatch(each.strip()) for each in keys.split(",")] if keys else []
+        if len({match[2] for match in found if match}) < len(found):
+            raise ValueError(
+                "BIOGP_API_KEYS must read name:secret,name:secret, with no secret twice."
+            )
+        return keys
+
+    @field_validator("database_url")
+    @classmethod
+    def _check_url(cls, url: str | None) -> str | None:
+        try:
+            parsed = make_url(url or "sqlite://")
+        except (ArgumentError, ValueError):
+            raise ValueError(
+                "BIOGP_DATABASE_URL is not a URL such as postgresql://user:password@host/name."
+            ) from None
+        if "@" in (parsed.host or ""):
+            raise ValueError("Write an @ in the password of BIOGP_DATABASE_URL as %40.")
+        return url
+
+    @property
+    def names_by_secret(self) -> dict[str, str]:
+        return {secret: name for name, secret in KEY.findall(self.api_keys or "")}
 
     @property
     def database(self) -> URL:

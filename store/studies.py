@@ -28,6 +28,7 @@ def submit(
                 "dataset": study.dataset,
                 "target": target,
                 "params": params.model_dump(mode="json") | {"seed": params.seed + repeat},
+                "owner": study.owner,
                 "study": study.id,
                 "cell": cell,
                 "patience": 1,
@@ -57,3 +58,4 @@ def remove(database: Database, id: str) -> None:
     with database.write() as session:
         resources.get(session, Study, id)
         session.execute(delete(Study).filter_by(id=id))
+    database.forget()

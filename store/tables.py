@@ -5,7 +5,7 @@ import time
 from enum import StrEnum
 from typing import Any, ClassVar
 
-from sqlalchemy import JSON, Double, ForeignKey, Index, MetaData, String
+from sqlalchemy import JSON, Double, ForeignKey, Index, MetaData, String, UniqueConstraint
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
 from biogp.store.database import Now
@@ -54,14 +54,20 @@ class Resource(Base):
 
     id: Mapped[str] = mapped_column(primary_key=True, default=new_id)
     created_at: Mapped[float] = mapped_column(default=Now())
-    idempotency_key: Mapped[str | None] = mapped_column(unique=True)
+    owner: Mapped[str]  # a key's name, or "" on a server with no keys
+    idempotency_key: Mapped[str | None]
     request_digest: Mapped[str | None]
+
+
+def _by_owner() -> tuple[Index, UniqueConstraint]:
+    return Index(None, "owner", "id"), UniqueConstraint("owner", "idempotency_key")
 
 
 class Dataset(Resource):
     __tablename__ = "datasets"
+    __table_args__ = _by_owner()
 
-    ready: Mapped[bool] = mapped_column(default=False)  # all of its chunks are written
+    ready: Mapped[bool] = mapped_column(default=False, index=True)  # all of its chunks are written
     files: Mapped[list[Any]]  # their names
     rows: Mapped[int]
     columns: Mapped[list[Any]]
@@ -85,6 +91,7 @@ class Chunk(Base):
 
 class Study(Resource):
     __tablename__ = "studies"
+    __table_args__ = _by_owner()
 
     dataset: Mapped[str] = mapped_column(ForeignKey(Dataset.id), index=True)
     targets: Mapped[list[Any]]
@@ -95,7 +102,7 @@ class Study(Resource):
 
 class Job(Resource):
     __tablename__ = "jobs"
-    __table_args__ = (Index(None, "status", "patience", "id"),)
+    __table_args__ = (*_by_owner(), Index(None, "status", "patience", "id"))
 
     dataset: Mapped[str] = mapped_column(ForeignKey(Dataset.id), index=True)
     study: Mapped[str | None] = mapped_column(ForeignKey(Study.id, ondelete="CASCADE"), index=True)
@@ -123,5 +130,14 @@ class Model(Base):
 
     id: Mapped[str] = mapped_column(primary_key=True)
     job: Mapped[str] = mapped_column(ForeignKey(Job.id, ondelete="CASCADE"), index=True)
+    owner: Mapped[str]
     position: Mapped[int]  # on the front
     content: Mapped[Json]
+
+
+class Worker(Base):
+    __tablename__ = "workers"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    processes: Mapped[int]
+    seen_at: Mapped[float]

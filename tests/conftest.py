@@ -50,7 +50,7 @@ def client(deployment):
 @pytest.fixture
 def database(servers, tmp_path):
     url = servers["postgres"].new_database() if servers else None
-    database = Database(Settings(home=tmp_path, database_url=url).database)
+    database = Database.at(Settings(home=tmp_path, database_url=url).database)
     database.migrate()
     yield database
     database.engine.dispose()

@@ -12,6 +12,7 @@ import sys
 import tempfile
 import time
 import types
+from contextlib import suppress
 from pathlib import Path
 
 import httpx
@@ -97,10 +98,23 @@ class Process:
     def family(self):
         return [psutil.Process(self.popen.pid), *psutil.Process(self.popen.pid).children(True)]
 
+    def pool(self):
+        return [each for each in self.family() if "spawn_main" in " ".join(each.cmdline())]
+
+    def crash(self):
+        kill(self.family())
+        self.popen.wait()
+
     def stop(self, how=None):
         if self.popen and self.popen.poll() is None:
             self.popen.send_signal(how or self.stop_signal)
             self.popen.wait(10)
+
+
+def kill(processes, how=signal.SIGKILL):
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            process.send_signal(how)
 
 
 class Redis(Process):
@@ -122,7 +136,7 @@ class Postgres(Process):
     def __init__(self, folder):
         self.port, self.data, self.databases = free_port(), tempfile.mkdtemp(), 0
         debian = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
-        programs = Path(debian[-1] if debian else shutil.which("initdb")).parent
+        self.programs = programs = Path(debian[-1] if debian else shutil.which("initdb")).parent
         user = "nobody" if os.geteuid() == 0 else None  # Postgres refuses to run as root
         if user:
             shutil.chown(self.data, user)

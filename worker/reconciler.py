@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -9,14 +10,17 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from biogp.store import datasets, jobs
 from biogp.store.database import Database
+from biogp.worker import logs
 from biogp.worker.queue import Bell
 
 TICK_SECONDS = 1
+GRACE_SECONDS = 3  # after an outage or a start, for live workers to renew their leases
 log = logging.getLogger(__name__)
 
 
-def reconcile(database: Database, bell: Bell) -> None:
-    jobs.recover(database)
+def _reconcile(database: Database, bell: Bell, trusts_leases: bool) -> None:
+    for job in jobs.recover(database) if trusts_leases else ():
+        logs.about(job, log).warning("Job %s lost its worker.", job)
     datasets.remove_abandoned(database)
     if jobs.any_queued(database):
         bell.ring()  # once a tick: once a job would flood the broker
@@ -27,11 +31,13 @@ def running(database: Database, bell: Bell) -> Iterator[None]:
     stop = threading.Event()
 
     def loop() -> None:
+        calm_since = time.monotonic()
         while not stop.wait(TICK_SECONDS):
             try:
-                reconcile(database, bell)
+                _reconcile(database, bell, time.monotonic() - calm_since > GRACE_SECONDS)
             except SQLAlchemyError as error:
                 log.warning("The database does not answer (%s).", type(error).__name__)
+                calm_since = time.monotonic()
 
     threading.Thread(target=loop, name="reconciler", daemon=True).start()
     try:

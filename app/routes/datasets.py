@@ -8,7 +8,7 @@ from pydantic import Field
 
 from biogp.app import tabular
 from biogp.app.schemas import Dataset, Page, Preview
-from biogp.app.service import Cursor, IdempotencyKey, Limit, ServiceOf, request_of
+from biogp.app.service import Cursor, IdempotencyKey, Limit, ServiceOf
 from biogp.app.uploads import Upload
 from biogp.engine.data.files import MAX_FILES
 from biogp.engine.data.options import JoinOptions
@@ -25,7 +25,7 @@ def upload_dataset(
     response: Response,
     idempotency_key: IdempotencyKey = None,
 ) -> Dataset:
-    database, request = service.database, request_of(idempotency_key, *upload.identity())
+    database, request = service.database, service.request(idempotency_key, *upload.identity())
     dataset = resources.once(
         database, tables.Dataset, request, lambda: upload.save(database, upload.table(), request)
     )
@@ -45,7 +45,7 @@ def join_datasets(
     idempotency_key: IdempotencyKey = None,
 ) -> Dataset:
     """Join by time: finer datasets are averaged into the periods, and coarser ones repeated."""
-    database, request = service.database, request_of(idempotency_key, body.model_dump_json())
+    database, request = service.database, service.request(idempotency_key, body.model_dump_json())
 
     def create() -> tables.Dataset:
         names = [

@@ -6,16 +6,19 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, File, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.sse import EventSourceResponse, ServerSentEvent
+from sqlalchemy.exc import IntegrityError
 
 from biogp.app import charts
 from biogp.app.schemas import Items, Job, Model, Page
-from biogp.app.service import Cursor, IdempotencyKey, Limit, Service, ServiceOf, Wait, request_of
+from biogp.app.service import Cursor, IdempotencyKey, Limit, Service, ServiceOf, Wait
 from biogp.app.uploads import FitUpload
 from biogp.engine.model import Generation
 from biogp.engine.params import FitParams, Strict
+from biogp.engine.problems import InputError
 from biogp.engine.task import prepare
-from biogp.store import datasets, jobs, models, resources, tables
-from biogp.store.resources import NotFoundError, Request
+from biogp.store import datasets, jobs, models, resources, tables, workers
+from biogp.store.database import UNAVAILABLE
+from biogp.store.resources import NotFoundError
 from biogp.store.tables import UNFINISHED
 
 EVENT_SECONDS = 0.25
@@ -33,7 +36,14 @@ class JobRequest(Strict):
 
 
 def _job(id: str, service: ServiceOf) -> Job:
-    return Job.model_validate(resources.fetch(service.database, tables.Job, id))
+    return _described(resources.fetch(service.database, tables.Job, id), service)
+
+
+def _described(row: tables.Job, service: Service) -> Job:
+    job = Job.model_validate(row)
+    if job.status == tables.Status.QUEUED and not workers.alive(service.database):
+        job.warning = "No worker is alive. The job waits until one starts."
+    return job
 
 
 async def _after(seconds: float, job: Job, service: Service) -> Job:
@@ -46,7 +56,7 @@ async def _after(seconds: float, job: Job, service: Service) -> Job:
 
 async def _accepted(row: tables.Job, service: Service, wait: float, response: Response) -> Job:
     service.bell.ring()
-    job = await _after(wait, Job.model_validate(row), service)
+    job = await _after(wait, await run_in_threadpool(_described, row, service), service)
     response.headers["Location"] = f"/v1/jobs/{job.id}"
     response.status_code = 202 if job.status in UNFINISHED else 200
     return job
@@ -66,15 +76,16 @@ async def fit(
 
 
 def _submit_upload(upload: FitUpload, service: Service, key: str | None) -> tables.Job:
-    database, request = service.database, request_of(key, *upload.identity())
+    database, request = service.database, service.request(key, *upload.identity())
 
     def submit() -> tables.Job:
+        service.check_room(1)
         table = upload.table(upload.params.where)
         params = prepare(table, upload.target, upload.params).params
-        dataset = upload.save(database, table, Request())
+        dataset = upload.save(database, table, service.request(None))
         try:
             return jobs.submit(database, dataset.id, upload.target, params, request)
-        except Exception:
+        except (InputError, IntegrityError):
             datasets.remove(database, dataset.id)
             raise
 
@@ -90,9 +101,10 @@ async def submit_job(
     idempotency_key: IdempotencyKey = None,
 ) -> Job:
     """Start a job on a stored dataset."""
-    database, request = service.database, request_of(idempotency_key, body.model_dump_json())
+    database, request = service.database, service.request(idempotency_key, body.model_dump_json())
 
     def submit() -> tables.Job:
+        service.check_room(1)
         params = prepare(datasets.load(database, body.dataset), body.target, body.params).params
         return jobs.submit(database, body.dataset, body.target, params, request)
 
@@ -107,7 +119,7 @@ def list_jobs(
     """`studies=false` leaves out the jobs of studies."""
     conditions = [] if studies else [tables.Job.study.is_(None)]
     rows, next = resources.page(service.database, tables.Job, limit, cursor, *conditions)
-    return Page(items=[Job.model_validate(row) for row in rows], next=next)
+    return Page(items=[_described(row, service) for row in rows], next=next)
 
 
 @router.get("/jobs/{id}")
@@ -126,6 +138,8 @@ async def stream_events(
             yield ServerSentEvent(event="progress", data=(sent := job))
         try:
             job = await _after(EVENT_SECONDS, job, service)
+        except UNAVAILABLE:
+            continue
         except NotFoundError:
             job = job.model_copy(update={"status": tables.Status.CANCELED})
     yield ServerSentEvent(event="done", data=job)

@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 from biogp.app import tabular
 from biogp.app.routes.jobs import CANCEL_SECONDS
 from biogp.app.schemas import Page
-from biogp.app.service import Cursor, IdempotencyKey, Limit, Service, ServiceOf, Wait, request_of
+from biogp.app.service import Cursor, IdempotencyKey, Limit, Service, ServiceOf, Wait
 from biogp.app.study_results import Study, as_frame, describe
 from biogp.engine.params import FitParams, Strict
 from biogp.engine.task import prepare
@@ -36,6 +36,7 @@ class StudyRequest(Strict):
 
 
 def _submit(body: StudyRequest, service: Service, request: resources.Request) -> tables.Study:
+    service.check_room(len(body.targets) * len(body.variants) * body.repeats)
     table, cells = datasets.load(service.database, body.dataset), []
     for target in body.targets:
         for variant in body.variants:
@@ -72,7 +73,7 @@ async def submit_study(
     response: Response,
     idempotency_key: IdempotencyKey = None,
 ) -> Study:
-    request = request_of(idempotency_key, body.model_dump_json())
+    request = service.request(idempotency_key, body.model_dump_json())
     row = await run_in_threadpool(
         resources.once,
         service.database,

@@ -19,10 +19,20 @@ def upgrade() -> None:
         sa.Column("origin", sa.JSON(), nullable=False),
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("created_at", sa.Double(), nullable=False),
+        sa.Column("owner", sa.String(), nullable=False),
         sa.Column("idempotency_key", sa.String(), nullable=True),
         sa.Column("request_digest", sa.String(), nullable=True),
         sa.PrimaryKeyConstraint("id", name="pk_datasets"),
-        sa.UniqueConstraint("idempotency_key", name="uq_datasets_idempotency_key"),
+        sa.UniqueConstraint("owner", "idempotency_key", name="uq_datasets_owner_idempotency_key"),
+    )
+    op.create_index("ix_datasets_owner_id", "datasets", ["owner", "id"])
+    op.create_index("ix_datasets_ready", "datasets", ["ready"])
+    op.create_table(
+        "workers",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("processes", sa.Integer(), nullable=False),
+        sa.Column("seen_at", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_workers"),
     )
     op.create_table(
         "chunks",
@@ -44,13 +54,15 @@ def upgrade() -> None:
         sa.Column("canceled", sa.Boolean(), nullable=False),
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("created_at", sa.Double(), nullable=False),
+        sa.Column("owner", sa.String(), nullable=False),
         sa.Column("idempotency_key", sa.String(), nullable=True),
         sa.Column("request_digest", sa.String(), nullable=True),
         sa.ForeignKeyConstraint(["dataset"], ["datasets.id"], name="fk_studies_dataset"),
         sa.PrimaryKeyConstraint("id", name="pk_studies"),
-        sa.UniqueConstraint("idempotency_key", name="uq_studies_idempotency_key"),
+        sa.UniqueConstraint("owner", "idempotency_key", name="uq_studies_owner_idempotency_key"),
     )
     op.create_index("ix_studies_dataset", "studies", ["dataset"])
+    op.create_index("ix_studies_owner_id", "studies", ["owner", "id"])
     op.create_table(
         "jobs",
         sa.Column("dataset", sa.String(), nullable=False),
@@ -74,6 +86,7 @@ def upgrade() -> None:
         sa.Column("parts", sa.LargeBinary(), nullable=True),
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("created_at", sa.Double(), nullable=False),
+        sa.Column("owner", sa.String(), nullable=False),
         sa.Column("idempotency_key", sa.String(), nullable=True),
         sa.Column("request_digest", sa.String(), nullable=True),
         sa.ForeignKeyConstraint(["dataset"], ["datasets.id"], name="fk_jobs_dataset"),
@@ -81,15 +94,17 @@ def upgrade() -> None:
             ["study"], ["studies.id"], name="fk_jobs_study", ondelete="CASCADE"
         ),
         sa.PrimaryKeyConstraint("id", name="pk_jobs"),
-        sa.UniqueConstraint("idempotency_key", name="uq_jobs_idempotency_key"),
+        sa.UniqueConstraint("owner", "idempotency_key", name="uq_jobs_owner_idempotency_key"),
     )
     op.create_index("ix_jobs_dataset", "jobs", ["dataset"])
+    op.create_index("ix_jobs_owner_id", "jobs", ["owner", "id"])
     op.create_index("ix_jobs_status_patience_id", "jobs", ["status", "patience", "id"])
     op.create_index("ix_jobs_study", "jobs", ["study"])
     op.create_table(
         "models",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("job", sa.String(), nullable=False),
+        sa.Column("owner", sa.String(), nullable=False),
         sa.Column("position", sa.Integer(), nullable=False),
         sa.Column("content", sa.JSON(), nullable=False),
         sa.ForeignKeyConstraint(["job"], ["jobs.id"], name="fk_models_job", ondelete="CASCADE"),

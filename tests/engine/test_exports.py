@@ -220,9 +220,17 @@ def test_excel_and_xlsx_in_libreoffice(models, tmp_path):
     )
     computed = CalamineWorkbook.from_path(tmp_path / "out/cells.xlsx")
     for index, model in enumerate(models):
-        check(model, [row[-1] for row in computed.get_sheet_by_index(index, load_merged_cells=False).to_python()])
+        check(
+            model,
+            [
+                row[-1]
+                for row in computed.get_sheet_by_index(index, load_merged_cells=False).to_python()
+            ],
+        )
     header, *rows = (
-        CalamineWorkbook.from_path(tmp_path / "out/book.xlsx").get_sheet_by_name("Data", load_merged_cells=False).to_python()
+        CalamineWorkbook.from_path(tmp_path / "out/book.xlsx")
+        .get_sheet_by_name("Data", load_merged_cells=False)
+        .to_python()
     )
     assert ODD in header
     check(models[-1], [row[-1] for row in rows], FRAME)

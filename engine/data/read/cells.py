@@ -6,6 +6,7 @@ import io
 import re
 import zipfile
 import zlib
+from functools import reduce
 from itertools import islice
 from typing import Any
 
@@ -28,17 +29,16 @@ DATE_THEN_CLOCK = r"(\d[-/.]\d{1,4}) (\d{1,2}:\d\d)"
 
 
 def unpacked(raw: bytes) -> bytes:
-    if raw.startswith(GZIP):
-        try:
-            with gzip.open(io.BytesIO(raw)) as file:
-                pieces, size = [], 0
-                while piece := file.read(1 << 24):
-                    size = limits.UNPACKED_BYTES.check(size + len(piece))
-                    pieces.append(piece)
-        except (OSError, EOFError, zlib.error) as error:
-            raise InputError(f"The gzip file is damaged: {error}.") from None
-        return b"".join(pieces)
-    return raw
+    if not raw.startswith(GZIP):
+        return raw
+    try:
+        with gzip.open(io.BytesIO(raw)) as file:
+            # Seeking unpacks without keeping, so a bomb is refused before it takes any memory.
+            size = limits.UNPACKED_BYTES.check(file.seek(limits.UNPACKED_BYTES.most + 1))
+            file.seek(0)
+            return file.read(size)
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"The gzip file is damaged: {error}.") from None
 
 
 def from_parquet(raw: bytes) -> pl.DataFrame:
@@ -183,16 +183,35 @@ def _from_workbook(raw: bytes, options: ReadOptions, notes: list[str]) -> pl.Dat
         if raw.startswith(ZIP):
             with zipfile.ZipFile(io.BytesIO(raw)) as archive:
                 limits.UNPACKED_BYTES.check(sum(each.file_size for each in archive.infolist()))
+                for name in archive.namelist():
+                    _check_extent(archive.read(name) if name.endswith(".xml") else b"")
         book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
         sheet = book.get_sheet_by_name(_sheet_name(book, options), load_merged_cells=False)
-        limits.check_shape(sheet.total_height + 1, sheet.total_width + 1)
         rows = sheet.to_python(skip_empty_area=False)
-    except (CalamineError, zipfile.BadZipFile, NotImplementedError, OSError) as error:
+    except (
+        CalamineError,
+        zipfile.BadZipFile,
+        RuntimeError,
+        EOFError,
+        zlib.error,
+        OSError,
+    ) as error:
         raise InputError(f"The file is not a readable workbook: {_first_line(error)}.") from None
     if len(book.sheet_names) > 1:
         notes.append(f"Read the sheet {sheet.name!r}.")
     columns = [[str(cell) for cell in column] for column in zip(*rows, strict=True)]
     return pl.DataFrame({str(index): column for index, column in enumerate(columns)})
+
+
+def _check_extent(xml: bytes) -> None:
+    """calamine allocates a sheet's whole rectangle, however few of its cells are filled."""
+    letters = set(re.findall(rb"""\sr=["']([A-Za-z]{2,})\d""", xml))
+    rows = max(map(int, re.findall(rb"""\sr=["'][A-Za-z]*(\d{4,20})["']""", xml)), default=1000)
+    columns = max(
+        (reduce(lambda total, letter: 26 * total + letter % 32, each[:9], 0) for each in letters),
+        default=26,
+    )
+    limits.WORKBOOK_CELLS.check(rows * limits.COLUMNS.check(columns))
 
 
 def _sheet_name(book: Any, options: ReadOptions) -> str:

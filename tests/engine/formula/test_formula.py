@@ -96,3 +96,19 @@ def test_interval_rules_hold_every_value(function, a, b):
             if np.ptp(grid[axis]) and not np.isnan(least):
                 slopes = np.diff(seen, axis=1 - axis) / np.diff(grid[axis], axis=1 - axis)
                 assert least - 1e-8 <= slopes.min() <= slopes.max() <= most + 1e-8
+
+
+@settings(max_examples=300)
+@given(
+    st.lists(
+        st.sampled_from([*"xy12.,()+-*/ e_\0\n", "**", "max(", "log(", "lambda", "1e400"]),
+        max_size=12,
+    ).map("".join)
+)
+def test_any_text_parses_and_reads_back_or_is_refused(text):
+    try:
+        formula = parse(text)
+    except InputError as error:
+        assert str(error).endswith((".", "?"))
+    else:
+        assert parse(write(formula)) == formula

@@ -1,0 +1,44 @@
+"""Which workers are alive, and how much work waits for them."""
+
+from sqlalchemy import delete, func, insert, select
+
+from biogp.store.database import Database, Now
+from biogp.store.tables import Job, Status, Worker
+
+REPORT_SECONDS = 2
+SILENT_SECONDS = 5 * REPORT_SECONDS  # after which a worker counts as gone
+
+
+def report(database: Database, id: str, processes: int) -> None:
+    """With 0 processes, the worker signs off."""
+    with database.write() as session:
+        session.execute(
+            delete(Worker).where((Worker.id == id) | (Worker.seen_at < Now() - SILENT_SECONDS))
+        )
+        if processes:
+            session.execute(insert(Worker).values(id=id, processes=processes, seen_at=Now()))
+
+
+def alive(database: Database) -> int:
+    """The processes of the workers that have reported lately."""
+    with database.read() as session:
+        return (
+            session.scalar(
+                select(func.sum(Worker.processes)).where(Worker.seen_at > Now() - SILENT_SECONDS)
+            )
+            or 0
+        )
+
+
+def job_counts(database: Database) -> dict[str, int]:
+    with database.read() as session:
+        counts = session.execute(select(Job.status, func.count()).group_by(Job.status))
+        return {str(status): 0 for status in Status} | dict(counts.all())
+
+
+def longest_wait(database: Database) -> float:
+    with database.read() as session:
+        return (
+            session.scalar(select(Now() - func.min(Job.created_at)).filter_by(status=Status.QUEUED))
+            or 0
+        )

@@ -1,0 +1,41 @@
+"""schemathesis, on the API's own description: no request may be answered with a 5xx."""
+
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from support import BIOGP, WITH_SERVERS, Deployment
+
+CONFIG = """
+[parameters]
+"body.dataset" = "{dataset}"
+
+[[operations]]
+include-path-regex = "^/v1/models"
+parameters = {{ id = "{model}" }}
+"""
+
+
+@pytest.mark.skipif(not WITH_SERVERS, reason="set BIOGP_TEST_SERVERS for the long tests")
+def test_no_generated_request_breaks_the_server(servers, tmp_path):
+    with Deployment(tmp_path, processes=1, **servers) as deployment:
+        job = deployment.client.fit().json()
+        (tmp_path / "schemathesis.toml").write_text(
+            CONFIG.format(dataset=job["dataset"], model=job["result"]["selected"]["id"])
+        )
+        command = [
+            Path(BIOGP).with_name("schemathesis"),
+            "run",
+            f"{deployment.url}/openapi.json",
+            "--seed=0",
+            "--max-examples=20",
+        ]
+        command += [
+            "--checks=not_a_server_error",
+            "--phases=fuzzing",
+            "--header=Prefer: wait=0",
+            "--request-timeout=20",
+        ]
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=400)
+    assert done.returncode == 0, done.stdout[-6000:]

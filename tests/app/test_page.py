@@ -1,0 +1,126 @@
+"""The page in a real browser."""
+
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from support import WITH_SERVERS, Deployment, noisy_frame
+
+pytestmark = pytest.mark.skipif(
+    not (WITH_SERVERS or shutil.which("chromium")), reason="needs Chromium"
+)
+expect.set_options(timeout=60_000)
+MARKUP = "<img src=x onerror=alert(1)>"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+
+@pytest.fixture
+def page(browser, deployment):
+    page, faults = browser.new_page(), []
+    page.on("pageerror", lambda error: faults.append(str(error)))
+    # The browser logs every 4xx answer, which is how the API asks its questions.
+    page.on(
+        "console",
+        lambda line: (
+            line.type == "error" and "status of 4" not in line.text and faults.append(line.text)
+        ),
+    )
+    page.on(
+        "request",
+        lambda request: (
+            "127.0.0.1" in request.url or request.url[:4] != "http" or faults.append(request.url)
+        ),
+    )
+    page.goto(deployment.url)
+    yield page
+    page.close()
+    assert faults == []
+
+
+def click(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def choose(control, content, name="table.csv"):
+    control.set_input_files({"name": name, "mimeType": "text/csv", "buffer": content.encode()})
+
+
+def start(page, seconds):
+    page.get_by_text("More settings").click()
+    page.get_by_label("Seconds at most").fill(str(seconds))
+    page.keyboard.press("Enter")
+
+
+def downloaded(page, name):
+    with page.expect_download() as download:
+        click(page, name)
+    return Path(download.value.path()).read_text()
+
+
+def test_from_the_example_to_savings_and_a_report(page):
+    click(page, "Try a simulated building")
+    page.get_by_role("checkbox", name="humidity").uncheck()
+    start(page, 1)
+    expect(page.locator(".formula math").first).to_contain_text("kwh")
+    expect(page.locator(".series svg")).to_be_visible()
+    expect(page.locator(".command")).to_contain_text('"exclude":["humidity"]')
+    click(page, "Work out savings")
+    expect(page.get_by_text("Of predicted use").locator("+ dd")).to_have_text(
+        re.compile(r"1[12]\.\d%")
+    )
+    report = downloaded(page, "Report with these savings")
+    assert ("Guideline 14" in report, "<script" in report, report.count("<svg") > 5) == (
+        True,
+        False,
+        True,
+    )
+    assert "def predict(columns)" in downloaded(page, "Python")
+
+    page.locator(".front .mark-symbol.role-mark path").first.click(force=True)
+    expect(page.get_by_label("choose a model").locator("option:checked")).to_contain_text("Size 1,")
+    page.reload()
+    expect(page.get_by_label("choose a model").locator("option:checked")).to_contain_text("Size 1,")
+    page.get_by_role("link", name="History").click()
+    expect(page.get_by_role("row").nth(1)).to_contain_text("kwh")
+
+
+def test_cancel_keeps_the_front_and_markup_stays_text(page):
+    content = noisy_frame().rename({"y": MARKUP}).write_csv()
+    choose(page.locator("input[type=file]"), content, f"{MARKUP}.csv")
+    start(page, 600)
+    expect(page.get_by_role("status")).to_contain_text("best RMSE")
+    click(page, "Stop, and keep what it has")
+    expect(page.locator(".formula math").first).to_contain_text(MARKUP)
+    expect(page.get_by_text("Canceled after")).to_contain_text(MARKUP)
+    choose(page.get_by_label("New files"), content)
+    expect(page.get_by_text("300 rows: 0 with no answer")).to_be_visible()
+    assert "<img" not in downloaded(page, "Report")
+    assert page.locator("img").count() == 0
+
+
+def test_a_bad_file_is_explained_and_an_ambiguous_one_asked_about(page):
+    choose(page.locator("input[type=file]"), "\0\0\0\1\2\3\0")
+    expect(page.get_by_role("alert")).to_contain_text("binary")
+    choose(
+        page.locator("input[type=file]"),
+        "date,x\n" + "".join(f"01/{month:02}/2024,1\n" for month in range(1, 13)),
+    )
+    click(page, "Day first")
+    expect(page.get_by_text("from 2024-01-01 to 2024-12-01")).to_be_visible()
+
+
+def test_the_page_asks_for_a_key(browser, tmp_path):
+    with Deployment(tmp_path, api_keys="ann:secret", processes=1) as locked:
+        page = browser.new_page()
+        page.goto(f"{locked.url}/#/history")
+        page.get_by_label("API key").fill("secret")
+        click(page, "Continue")
+        expect(page.get_by_text("None yet.")).to_have_count(2)
