@@ -44,11 +44,14 @@ class Access:
         await app(scope, receive, send)
 
     def _stranger(self, headers: Headers, is_public: bool) -> str | None:
-        """Any site can make a browser call loopback: openly, or under a name that it points there."""
+        """Any site can make a browser call loopback, openly or under a name of its own."""
         host, origin = headers.get("host", "").lower(), headers.get("origin")
         name = re.sub(r":\d+$", "", host).strip("[]")
         if not (LOOPBACK.fullmatch(name) or name in self._hosts):
-            return "This server has no keys, and answers only to localhost and the names in BIOGP_ALLOWED_HOSTS."
+            return (
+                "This server has no keys, and answers only to localhost and the names in "
+                "BIOGP_ALLOWED_HOSTS."
+            )
         is_foreign = headers.get("sec-fetch-site", "none") not in ("none", "same-origin")
         is_foreign |= origin is not None and origin.lower().partition("://")[2] != host
         return (

@@ -69,7 +69,7 @@ def _axis(field: str, title: str, **scale: Any) -> Json:
         "field": field,
         "type": "quantitative",
         "title": title,
-        "scale": {"zero": False, **scale},
+        "scale": scale or {"zero": False},
     }
 
 

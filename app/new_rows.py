@@ -53,7 +53,8 @@ class SavingsUpload(Upload, SavingsParams):
     period: Annotated[Period | None, AsJson] = None
 
 
-Body, Form = TypeVar("Body", bound=NewRows), TypeVar("Form", bound=Upload)
+Body = TypeVar("Body", bound=NewRows)
+Form = TypeVar("Form", bound=Upload)
 
 
 class Either(Generic[Body, Form]):

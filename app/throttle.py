@@ -34,7 +34,7 @@ class Throttle:
             if takes_rows
             else MAX_JSON_BYTES
         )
-        too_large = f"The limit is {most:,} bytes in {'an upload' if is_upload else 'this body; send a table as a file'}."
+        too_large = f"The limit is {most:,} bytes in {'an upload' if is_upload else 'this body'}."
         received, is_stream = 0, path.endswith("/events")
 
         async def counted() -> Message:

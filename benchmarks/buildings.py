@@ -69,7 +69,8 @@ def baselines(seeds: range, extra: dict) -> None:
         own = np.median([result.baselines[-1].errors.test.cv_rmse for result in results])
         ratios.append(np.median(errors) / reference)
         print(
-            f"{name:14} CV(RMSE) {np.median(errors):.1%} (worst {max(errors):.1%}), {ratios[-1]:.2f} of the reference; "
+            f"{name:14} CV(RMSE) {np.median(errors):.1%} (worst {max(errors):.1%}), "
+            f"{ratios[-1]:.2f} of the reference; "
             f"size {np.median([result.selected.size for result in results]):.0f}; "
             f"{results[0].baselines[-1].name} {own:.1%}, {own / reference:.2f}",
             flush=True,

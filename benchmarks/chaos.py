@@ -84,7 +84,8 @@ def main() -> None:
         stored = len(client.json("/v1/jobs?limit=1000")["items"]) - 1
         again = deployment.worker.log.read_text().count("started, attempt") - 1 - len(jobs)
     print(
-        f"faults: {dict(Counter(plan))}\njobs: {dict(outcomes)}; {stored} stored; {again} attempts repeated"
+        f"faults: {dict(Counter(plan))}\njobs: {dict(outcomes)}; {stored} stored; "
+        f"{again} attempts repeated"
     )
 
 

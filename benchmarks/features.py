@@ -146,21 +146,18 @@ def show(timings: Callable[..., Timings]) -> None:
     columns = {name: dict(timings(*building(*shape))) for name, shape in SHAPES.items()}
     print(f"| ms | {' | '.join(SHAPES)} |")
     for feature in next(iter(columns.values())):
-        print(
-            f"| {feature} | {' | '.join(f'{1000 * each[feature]:,.0f}' for each in columns.values())} |",
-            flush=True,
-        )
+        cells = [f"{1000 * each[feature]:,.0f}" for each in columns.values()]
+        print(f"| {feature} | {' | '.join(cells)} |", flush=True)
 
 
 def first_path() -> None:
-    """The README's path: a first start, a later one, the defaults on ENB2012, and a million rows."""
+    """A first start, a later one, the defaults on ENB2012, and predictions for a million rows."""
     content = (data_dir() / "tables/enb2012.csv").read_bytes()
     with tempfile.TemporaryDirectory() as folder:
         for name in ("first", "later"):
             deployment = Deployment(Path(folder), cache_dir=folder)
-            print(
-                f"a {name} start, to a first result: {seconds(lambda: deployment.start().client.fit(max_evaluations=1)):.1f} s"
-            )
+            taken = seconds(lambda: deployment.start().client.fit(max_evaluations=1))
+            print(f"a {name} start, to a first result: {taken:.1f} s")
             deployment.api.stop()
     with service(False) as (deployment, _):
         client, jobs = deployment.client, []
@@ -174,10 +171,11 @@ def first_path() -> None:
             }
             for seed in range(10)
         ]
-        times = [seconds(lambda: jobs.append(send(data=form).json())) for form in forms]  # noqa: B023
+        times = [seconds(lambda: jobs.append(send(data=form).json())) for form in forms]
         errors = [job["result"]["selected"]["errors"]["test"]["rmse"] for job in jobs]
         print(
-            f"heating load, seeds 0 to 9: median test RMSE {np.median(errors):.3f}, at most {max(times):.1f} s"
+            f"heating load, seeds 0 to 9: median test RMSE {np.median(errors):.3f}, "
+            f"at most {max(times):.1f} s"
         )
         million = (
             pl.read_csv(content)
@@ -186,9 +184,8 @@ def first_path() -> None:
             .encode()
         )
         url = f"/v1/models/{jobs[0]['result']['selected']['id']}/predict"
-        print(
-            f"a million uploaded rows: {seconds(lambda: client.post(url, files={'file': million}).raise_for_status()):.1f} s"
-        )
+        taken = seconds(lambda: client.post(url, files={"file": million}).raise_for_status())
+        print(f"a million uploaded rows: {taken:.1f} s")
 
 
 def main() -> None:

@@ -56,7 +56,10 @@ def clients(with_servers: bool) -> str:
             for _ in range(2)
         ]
         times = 1000 * asyncio.run(run(deployment.port, [f"/v1/jobs/{job['id']}" for job in jobs]))
-    return f"{len(times)} status calls, median {np.median(times):.0f} ms, 95th percentile {np.quantile(times, 0.95):.0f} ms"
+    return (
+        f"{len(times)} status calls, median {np.median(times):.0f} ms, "
+        f"95th percentile {np.quantile(times, 0.95):.0f} ms"
+    )
 
 
 def burst(with_servers: bool) -> str:
@@ -77,7 +80,10 @@ def burst(with_servers: bool) -> str:
             if index % 250 == 0:
                 family = {*deployment.api.family(), *deployment.worker.family()}
                 memory.append(sum(each.memory_info().rss for each in family) >> 20)
-        return f"{ended.count('succeeded')} of 1,000 in {time.perf_counter() - start:.0f} s; MB after each 250: {memory}"
+        return (
+            f"{ended.count('succeeded')} of 1,000 in {time.perf_counter() - start:.0f} s; "
+            f"MB after each 250: {memory}"
+        )
 
 
 def upload(with_servers: bool) -> str:
@@ -96,7 +102,10 @@ def upload(with_servers: bool) -> str:
             for line in Path(f"/proc/{status}/status").read_text().splitlines()
             if "VmHWM" in line
         )
-    return f"{len(content) / 1e6:.0f} MB in {sending.result():.1f} s and {peak >> 10} MB; other calls took at most {max(times):.2f} s"
+    return (
+        f"{len(content) / 1e6:.0f} MB in {sending.result():.1f} s and {peak >> 10} MB; "
+        f"other calls took at most {max(times):.2f} s"
+    )
 
 
 def listing(with_servers: bool) -> str:

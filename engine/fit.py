@@ -63,7 +63,10 @@ def _fit(task: Task, observer: Observer | None, threads: int) -> Result:
 def _run_on_bills(
     parts: list[Rows], params: FitParams, monitor: Monitor, source: Source
 ) -> algorithms.Outcome:
-    """The search is of use a day. Its formulas are then multiplied by the days, and scored a bill."""
+    """The search is of use a day.
+
+    Its formulas are then multiplied by the days, and scored a bill.
+    """
     room = {"max_size": max(params.max_size - 2, 1)} if params.max_size else {}
     outcome = algorithms.run(
         [source.per_day(rows) for rows in parts], params.model_copy(update=room), monitor

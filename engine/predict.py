@@ -1,6 +1,7 @@
 """Apply a stored model to a table."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -27,6 +28,8 @@ OTHER_STEP = 1.5  # rows this many times as close together as the model's are of
 
 def replay(recipe: Recipe, tables: list[Table], options: JoinOptions | None = None) -> Source:
     """New tables, joined and dated as the fit's were."""
+    origin = tables[0].origin.model_copy(update={"inclusive_ends": recipe.origin.inclusive_ends})
+    tables = [replace(tables[0], origin=origin), *tables[1:]]
     options, clock, table = options or recipe.origin.join, recipe.clock, tables[0]
     if len(tables) > 1 or (options and table.time and table.origin.join is None and clock):
         options = options or JoinOptions()
@@ -39,7 +42,7 @@ def replay(recipe: Recipe, tables: list[Table], options: JoinOptions | None = No
         table = join(
             tables,
             options.model_copy(update=usable | ({} if is_fine else {"interval": None})),
-            clock and clock.step,
+            clock.step if clock else None,
         )
     if clock and table.time:
         zone = (options and options.zone) or recipe.origin.options[0].zone
@@ -61,7 +64,8 @@ def _check_clock(recipe: Recipe, table: Table) -> None:
         and len(table) > FEW_ROWS
     ):
         raise InputError(
-            f"The model is for rows of {spelt(clock.step)}, and these are {spelt(_step(table))} apart. Coarsen them with `interval` in `join`."
+            f"The model is for rows of {spelt(clock.step)}, "
+            f"and these are {spelt(_step(table))} apart. Coarsen them with `interval` in `join`."
         )
     if clock.offsets and OFFSET in table.extra:
         offsets = table.extra[OFFSET]
@@ -107,9 +111,8 @@ def predict(formula: Formula, source: Source, margin: float, caveat: str | None)
     cause = (~source.matching).astype(np.int32)
     for variable in source.recipe.named(set(inputs)):
         cause[np.isnan(inputs[variable.name]) & (cause == 0)] = len(reasons)
-        reasons.append(
-            f"The input {variable.name if variable.kind == 'lag' else variable.column!r} is missing."
-        )
+        name = variable.name if variable.kind == "lag" else variable.column
+        reasons.append(f"The input {name!r} is missing.")
     prediction = pl.Series(
         "prediction", np.where(source.matching, values, np.nan), nan_to_null=True
     )

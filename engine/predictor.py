@@ -73,7 +73,8 @@ class Predictor(BaseModel):
         if rank < len(self.misses):
             return predict.predict(self.formula, source, self.misses[max(rank, 0)], None)
         why = (
-            f"There is no interval: {100 * confidence:g}% needs {math.ceil(confidence / (1 - confidence) - 1e-9)} "
+            f"There is no interval: {100 * confidence:g}% needs "
+            f"{math.ceil(confidence / (1 - confidence) - 1e-9)} "
             f"held-out rows, and the fit had {counted(len(self.misses), 'such row')}."
         )
         return predict.predict(self.formula, source, math.nan, why)

@@ -11,12 +11,13 @@ from biogp.engine.data import choose, split
 from biogp.engine.data.recipe import Recipe
 from biogp.engine.data.source import Source, numbers
 from biogp.engine.data.split import MIN_ROWS, TRAIN, Parts
-from biogp.engine.data.table import Table
+from biogp.engine.data.table import DAILY, Table
 from biogp.engine.data.variables import Namer, Variable, column_variables
 from biogp.engine.params import FitParams
 from biogp.engine.problems import InputError, counted, listed
 from biogp.engine.time import calendar, series
 from biogp.engine.time.lags import lag_variables
+from biogp.engine.time.periods import ends_inclusively
 
 LARGEST_VALUE = 1e100  # squares of larger values overflow
 NEARLY_THE_TARGET = 0.99  # correlation
@@ -139,7 +140,13 @@ def _add_time(
     clock.unvetted = sorted(set(columns) - vetted)
     if times.is_billed and clock.target_kind == "energy":
         days = calendar.variable("days", clock.column, namer)
-        clock.days = days.name
+        clock.days, clock.has_daily_weather = (
+            days.name,
+            DAILY + str(clock.temperature) in source.table.extra,
+        )
+        recipe.origin = recipe.origin.model_copy(
+            update={"inclusive_ends": ends_inclusively(source.table, times)}
+        )
         if any(
             each.column == clock.temperature and each.kind == "column" for each in recipe.variables
         ):
@@ -170,7 +177,7 @@ def _set_directions(source: Source, params: FitParams) -> None:
 
 
 def _survey(source: Source, training: Mask, notes: list[str]) -> None:
-    """Note each variable's range, drop those that have none, and point out any twin of the target."""
+    """Note each variable's range, drop those with none, and point out any twin of the target."""
     recipe, target = source.recipe, source.target[training]
     step, varied = -(-len(target) // CORRELATED_ROWS), []
     for variable in recipe.variables:

@@ -13,7 +13,10 @@ import biogp.examples as examples
 from biogp.app.report import STATIC
 from biogp.engine.search.cache import ROOT
 
-POLICY = "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; frame-ancestors 'none'"
+POLICY = (
+    "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; "
+    "frame-ancestors 'none'"
+)
 router = APIRouter(include_in_schema=False)
 
 

@@ -7,9 +7,9 @@ let asking;
 function askForKey() {
   const dialog = document.getElementById("key");
   asking ??= new Promise((resolve) => {
-    dialog.querySelector(".problem").hidden = !sessionStorage.key;
+    dialog.querySelector(".problem").hidden = !sessionStorage.apiKey;
     dialog.onclose = () => {
-      sessionStorage.key = dialog.querySelector("input").value.replace(/[^!-~]/g, "");
+      sessionStorage.apiKey = dialog.querySelector("input").value.replace(/[^!-~]/g, "");
       asking = undefined;
       resolve();
     };
@@ -24,7 +24,7 @@ export async function call(path, { body, headers = {}, signal, method = body ? "
     headers["Content-Type"] = "application/json";
   }
   for (;;) {
-    if (sessionStorage.key) headers.Authorization = `Bearer ${sessionStorage.key}`;
+    if (sessionStorage.apiKey) headers.Authorization = `Bearer ${sessionStorage.apiKey}`;
     const response = await fetch(`/v1${path}`, { method, body, headers, signal }).catch((error) => {
       throw error.name === "AbortError" ? error : new Error("The server does not answer. Is it running?");
     });

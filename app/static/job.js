@@ -77,7 +77,7 @@ function command(job, { files, options, join }) {
     "curl",
     ...files.map((name) => `-F ${quoted(`file=@"${name.replace(/["\\]/g, "\\$&")}"`)}`),
     ...Object.entries(fields).filter(([, value]) => value && /\w/.test(value) || value === job.target).map(([name, value]) => `--form-string ${quoted(`${name}=${value}`)}`),
-    ...(sessionStorage.key ? ['-H "Authorization: Bearer $BIOGP_KEY"'] : []),
+    ...(sessionStorage.apiKey ? ['-H "Authorization: Bearer $BIOGP_KEY"'] : []),
     `-H 'Prefer: wait=60' ${location.origin}/v1/fit`,
   ].join(" \\\n  ");
   const place = el("div");

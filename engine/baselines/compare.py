@@ -55,7 +55,7 @@ def _weather_baseline(
         yield _baseline("towt", predicted, fitted, parts)
         return
     if source.times.step == DAY:
-        flags.append(1.0 * (zones.weekday(local) >= calendar.SATURDAY))
+        flags.append((zones.weekday(local) >= calendar.SATURDAY).astype(float))
     per_day = source.per_day(whole)
     found = change_point(daily, flags, per_day.target, per_day.weights, training)
     days = source.times.days[whole.places] if source.recipe.days else 1

@@ -32,7 +32,8 @@ def _slopes(cell: Integers, covariates: Floats, target: Floats) -> Floats:
     scales = both.std(axis=0) + 1e-300
     products = (within / scales).T @ (within / scales)
     slopes: Floats = np.linalg.lstsq(products[:-1, :-1], products[:-1, -1], 1e-10)[0]
-    return slopes * float(scales[-1]) / scales[:-1]
+    slopes *= scales[-1] / scales[:-1]
+    return slopes
 
 
 def towt(

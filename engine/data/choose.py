@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from biogp.engine.arrays import Mask
-from biogp.engine.data.table import Table, type_of
+from biogp.engine.data.table import Table, is_caseless, type_of
 from biogp.engine.params import FitParams
 from biogp.engine.problems import InputError, counted, listed
 
@@ -16,9 +16,10 @@ MIN_COMPLETE_SHARE = 0.5
 
 def matches(series: pl.Series, value: str | float | bool) -> pl.Series:
     """Where a column holds a value, also if a category's rows at hand are all numbers."""
-    text = str(value).lower() if isinstance(value, bool) else str(value)
+    text = str(value)
     if series.dtype != pl.Float64:
-        return series.cast(pl.String) == text
+        cells = series.cast(pl.String)
+        return cells.str.to_lowercase() == text.lower() if is_caseless(text) else cells == text
     return series == pl.Series([text]).cast(pl.Float64, strict=False).fill_null(float("inf"))
 
 

@@ -36,7 +36,7 @@ def read_files(
 def combine(
     tables: list[Table], options: JoinOptions | None, where: dict[str, str | float | bool]
 ) -> Table:
-    """A fit's `where` picks the first file's rows before they are coarsened, or two kinds would add up."""
+    """A fit's `where` applies before coarsening, or rows of two kinds would add up."""
     if len(tables) == 1 and options in (None, JoinOptions()):
         return tables[0]
     options = options or JoinOptions()

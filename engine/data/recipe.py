@@ -25,6 +25,7 @@ class Clock(BaseModel):
     target_kind: TargetKind | None = None
     temperature: str | None = None
     days: str | None = None  # the variable that a bill's use a day is multiplied by
+    has_daily_weather: bool = False  # degree days came from it, not from each bill's mean
     unvetted: list[str] = []  # inputs from the target's own file that the user did not name
 
 

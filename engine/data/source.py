@@ -61,6 +61,8 @@ class Source:
         return values
 
     def values(self, variable: Variable) -> Floats:
+        if variable.is_derived and variable.name in self.table.frame.columns:
+            return numbers(self.table[variable.name])
         match variable.kind:
             case "indicator":
                 return (
@@ -80,6 +82,12 @@ class Source:
     def daily(self, column: str) -> Floats:
         """For each row a row of its days' means, padded with NaN, or of just its own value."""
         own, lists = numbers(self.table[column]), self.table.extra.get(DAILY + column)
+        if lists is None and self.recipe.clock and self.recipe.clock.has_daily_weather:
+            raise InputError(
+                f"A bill's mean {column!r} does not give its degree days. "
+                "Send a daily or hourly weather file too, "
+                "or columns named for the degree-day variables."
+            )
         if lists is None:
             return own[:, None]
         means = np.full((len(lists), max([1, *lists.list.len()])), np.nan)

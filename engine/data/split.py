@@ -49,7 +49,7 @@ def deal(split: Split, table: Table, rows: Mask, times: Periods | None, seed: in
         parts[rows] = _by_group(table[str(split.column)].filter(rows), split, random)
     else:
         parts[rows] = _cut(
-            _places(split, int(rows.sum()), times and times.local[rows], random), split
+            _places(split, int(rows.sum()), times.local[rows] if times else None, random), split
         )
     training = int(np.sum(parts == TRAIN))
     if training < MIN_ROWS:
@@ -67,7 +67,8 @@ def _places(
         return (random.permutation(count) + 0.5) / count
     order = np.arange(count) if local is None else local
     if split.method == "blocks" and np.ptp(order) >= FEWEST_BLOCKS * DAY - DAY:
-        # Weeks start on Monday. Steps of the golden ratio spread any share of them evenly over time.
+        # Weeks start on Monday. Steps of the golden ratio spread any share of them evenly over
+        # time.
         block = (
             (order + 3 * DAY) // WEEK
             if np.ptp(order) >= FEWEST_BLOCKS * WEEK - DAY

@@ -33,6 +33,7 @@ class Origin(BaseModel):
     join: JoinOptions | None = None
     joined_columns: list[str] = []  # those that are not from the first file
     coarsened: dict[str, Aggregate | None] = {}  # None where the user did not say how
+    inclusive_ends: bool = False  # for bills too few to show whether their end dates count
     native_step: int | None = None  # seconds between the first file's rows, before coarsening
 
 
@@ -47,7 +48,7 @@ class Table:
     extra: dict[str, pl.Series] = field(default_factory=dict)  # what the user does not see
 
     def __getitem__(self, name: str) -> pl.Series:
-        series = self.frame.get_column(name, default=None)
+        series: pl.Series | None = self.frame.get_column(name, default=None)
         if series is None:
             raise unknown("column", name, self.frame.columns)
         return series
@@ -73,10 +74,7 @@ class Table:
         if OFFSET not in self.extra:
             return text
         offsets = self.extra[OFFSET]
-        spelt = {
-            seconds: f"{'-' if seconds < 0 else '+'}{abs(seconds) // 3600:02}:{abs(seconds) // 60 % 60:02}"
-            for seconds in offsets.drop_nulls().unique()
-        }
+        spelt = {seconds: _spelt_offset(seconds) for seconds in offsets.drop_nulls().unique()}
         return text + offsets.replace_strict(spelt, default=None, return_dtype=pl.String)
 
     def span(self) -> dict[str, str] | None:
@@ -91,6 +89,16 @@ class Table:
         times = [iso(series) for series in self.frame if series.dtype.is_temporal()]
         frame = self.frame.with_columns(times)
         return frame.with_columns(self.stamps()) if self.time else frame
+
+
+def is_caseless(level: str) -> bool:
+    """Whether a level matches in any case. "Weekend" does; a code such as "a" or "MW" does not."""
+    return level.isascii() and len(level) > 2
+
+
+def _spelt_offset(seconds: int) -> str:
+    hours, minutes = divmod(abs(seconds) // 60, 60)
+    return f"{'-' if seconds < 0 else '+'}{hours:02}:{minutes:02}"
 
 
 def iso(times: pl.Series) -> pl.Series:

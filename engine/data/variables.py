@@ -38,6 +38,11 @@ class Variable(BaseModel):
     range: tuple[float, float] | None = _optional()
     """Over the training rows."""
 
+    @property
+    def is_derived(self) -> bool:
+        """Whether it needs more than its own row. New rows may then give it under its name."""
+        return self.kind in ("lag", "degree_days") or self.part == "days"
+
 
 class Namer:
     """Gives each variable a name of its own that is safe in a formula."""

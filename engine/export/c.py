@@ -4,14 +4,23 @@ from biogp.engine.export.program import Input, Program
 from biogp.engine.predictor import Predictor
 
 TYPES = {"number": "double ", "text": "const char *", "time": "const struct tm *"}
-SOURCE = """{legend}// They are the arguments, in that order; NAN or NULL is a missing one. A time needs its tm_wday.
+SOURCE = """{legend}\
+// They are the arguments, in that order; NAN or NULL is a missing one. A time needs its tm_wday.
 // The result is NAN where the formula has no value. Link with -lm.
 
+#include <ctype.h>
 #include <math.h>
-#include <string.h>
 #include <time.h>
 
 static double defined(double value) {{ return isfinite(value) ? value : NAN; }}
+
+static inline double equals(const char *text, const char *level, int caseless)
+{{
+    if (!text) return NAN;
+    while (*text && (caseless ? (char)tolower((unsigned char)*text) : *text) == *level)
+        text++, level++;
+    return !*text && !*level;
+}}
 
 double predict({parameters})
 {{
@@ -29,12 +38,12 @@ class C(Program):
     def number_in(self, column: Input) -> str:
         return self.parameter(column)
 
-    def equals(self, column: Input, level: str) -> str:
+    def equals(self, column: Input, level: str, caseless: bool) -> str:
         text = "".join(
             chr(byte) if (chr(byte).isalnum() and byte < 128) or byte == 32 else f"\\{byte:03o}"
             for byte in level.encode()
         )
-        return f'{self.parameter(column)} ? !strcmp({self.parameter(column)}, "{text}") : NAN'
+        return f'equals({self.parameter(column)}, "{text}", {int(caseless)})'
 
     def clock(self, column: Input) -> tuple[str, str]:
         time = self.parameter(column)
@@ -43,7 +52,8 @@ class C(Program):
 
     def look_up(self, table: list[float], weekday: str, hour: str | None) -> str:
         place = self.bind("place", f"{weekday}*24 + {hour}" if hour else weekday)
-        return f"isnan({place}) ? NAN : (const double[]){{{', '.join(map(repr, table))}}}[(int){place}]"
+        values = ", ".join(map(repr, table))
+        return f"isnan({place}) ? NAN : (const double[]){{{values}}}[(int){place}]"
 
     def checked(self, code: str) -> str:
         return f"defined({code})"

@@ -24,18 +24,14 @@ class Excel(Program):
     def number_in(self, column: Input) -> str:
         return self.cell(column)
 
-    def equals(self, column: Input, level: str) -> str:
+    def equals(self, column: Input, level: str, caseless: bool) -> str:
         pieces = [
             f"CHAR({ord(piece)})"
             if piece < " " and len(piece) == 1
             else '"{}"'.format(piece.replace('"', '""'))
             for piece in re.findall(rf"[\x00-\x1f]|[^\x00-\x1f]{{1,{LONGEST_TEXT}}}", level)
         ]
-        cell = (
-            f"LOWER({self.cell(column)})"
-            if level in ("true", "false", "yes", "no")
-            else self.cell(column)
-        )
+        cell = f"LOWER({self.cell(column)})" if caseless else self.cell(column)
         return f"IF(EXACT({cell},{'&'.join(pieces)}),1,0)"  # = would ignore case
 
     def clock(self, column: Input) -> tuple[str, str]:
@@ -61,7 +57,8 @@ class Excel(Program):
         code = f"=IF(AND({','.join(checks)}),{self.result},NA())" if checks else f"={self.result}"
         if len(code := code.replace(ROW, str(row))) > LONGEST_FORMULA:
             raise InputError(
-                f"The formula is longer than Excel's {LONGEST_FORMULA:,} characters. Export a smaller model."
+                f"The formula is longer than Excel's {LONGEST_FORMULA:,} characters. "
+                "Export a smaller model."
             )
         return code
 

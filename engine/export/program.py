@@ -7,6 +7,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Literal
 
+from biogp.engine.data.table import is_caseless
 from biogp.engine.data.variables import Variable
 from biogp.engine.formula.functions import FUNCTIONS
 from biogp.engine.formula.text import ATOM, INFIX, PRODUCT, parse
@@ -46,7 +47,7 @@ def inert(text: str) -> str:
 
 
 def input_of(variable: Variable) -> Input:
-    if variable.kind in ("lag", "degree_days") or variable.part == "days":
+    if variable.is_derived:
         return Input(variable.name, "number", variable.definition)
     kinds: dict[str, Literal["number", "text", "time"]] = {"indicator": "text", "time": "time"}
     return Input(variable.column, kinds.get(variable.kind, "number"))
@@ -71,8 +72,8 @@ class Program(ABC):
     def number_in(self, column: Input) -> str: ...
 
     @abstractmethod
-    def equals(self, column: Input, level: str) -> str:
-        """1 or 0."""
+    def equals(self, column: Input, level: str, caseless: bool) -> str:
+        """1 or 0. A caseless level is in lower case."""
 
     @abstractmethod
     def clock(self, column: Input) -> tuple[str, str]:
@@ -93,8 +94,12 @@ class Program(ABC):
         return repr(value) if math.copysign(1, value) > 0 else f"({value!r})"
 
     def bind(self, name: str, code: str) -> str:
-        """Name a value. Its number keeps the name apart from keywords and from its twins in another case."""
-        name = f"{re.sub('[^a-z0-9]+', '_', name.lower()).strip('_0123456789')[:40] or 'x'}_{len(self.steps) + 1}"
+        """Name a value.
+
+        Its number keeps the name apart from keywords and from its twins in another case.
+        """
+        stem = re.sub("[^a-z0-9]+", "_", name.lower()).strip("_0123456789")[:40] or "x"
+        name = f"{stem}_{len(self.steps) + 1}"
         self.steps.append((name, code))
         return name
 
@@ -103,7 +108,10 @@ class Program(ABC):
         if column.kind == "number":
             return self.number_in(column)
         if column.kind == "text":
-            return self.equals(column, str(variable.level))
+            level = str(variable.level)
+            return self.equals(
+                column, level.lower() if is_caseless(level) else level, is_caseless(level)
+            )
         hour, weekday = self.clock(column)
         if variable.schedule:
             return self.look_up(

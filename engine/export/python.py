@@ -20,11 +20,10 @@ def _defined(values):
 HELPERS = {
     "_equals(": """
 
-def _equals(column, level):
+def _equals(column, level, caseless):
     text = np.char.strip(np.asarray(column).astype(str))
-    if level in ("true", "false", "yes", "no"):
-        text = np.char.lower(text)
-    return np.where(np.isin(text, ["", "None", "nan", "<NA>"]) & (text != level), np.nan, text == level)
+    missing = np.isin(text, ["", "nan", "<NA>"]) | (np.asarray(column, dtype=object) == None)
+    return np.where(missing, np.nan, (np.char.lower(text) if caseless else text) == level)
 """,
     "_hours(": '''
 
@@ -49,8 +48,8 @@ class Python(Program):
     def number_in(self, column: Input) -> str:
         return f"np.asarray(columns[{column.header!a}], dtype=float)"
 
-    def equals(self, column: Input, level: str) -> str:
-        return f"_equals(columns[{column.header!a}], {level!a})"
+    def equals(self, column: Input, level: str, caseless: bool) -> str:
+        return f"_equals(columns[{column.header!a}], {level!a}, {caseless})"
 
     def clock(self, column: Input) -> tuple[str, str]:
         hours = self.bind("hours", f"_hours(columns[{column.header!a}])")

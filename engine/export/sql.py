@@ -3,7 +3,8 @@
 from biogp.engine.export.program import Input, Program
 from biogp.engine.predictor import Predictor
 
-QUERY = """{legend}-- They are columns of a table named data. A time is a timestamp, or ISO 8601 text.
+QUERY = """{legend}\
+-- They are columns of a table named data. A time is a timestamp, or ISO 8601 text.
 -- The prediction is NULL where an input is, or where the formula has no value.
 SELECT data.*, (
   WITH step_0 AS (SELECT 1 AS one){steps}
@@ -28,9 +29,9 @@ class Sql(Program):
     def number_in(self, column: Input) -> str:
         return _real(_column(column))
 
-    def equals(self, column: Input, level: str) -> str:
+    def equals(self, column: Input, level: str, caseless: bool) -> str:
         text, quoted = f"CAST({_column(column)} AS TEXT)", level.replace("'", "''")
-        text = f"LOWER({text})" if level in ("true", "false", "yes", "no") else text
+        text = f"LOWER({text})" if caseless else text
         return _real(f"CASE WHEN {text} = '{quoted}' THEN 1 WHEN {text} IS NOT NULL THEN 0 END")
 
     def clock(self, column: Input) -> tuple[str, str]:

@@ -111,4 +111,9 @@ def mathml(target: str, rounded: Formula) -> str:
     (_, first), *rest = summands(rounded)
     pieces = [f'{MATHML.name(target)}<mo form="infix">\u2248</mo>', MATHML.of(first)]
     pieces += [MATHML.marks["add" if sign > 0 else "sub"] + MATHML.of(term) for sign, term in rest]
+    # Brackets stretch only around a fraction: without a maths font, browsers overdo it.
+    pieces = [
+        each if "<mfrac>" in each else each.replace("<mo>", '<mo stretchy="false">')
+        for each in pieces
+    ]
     return " ".join(f'<math displaystyle="true">{piece}</math>' for piece in pieces)

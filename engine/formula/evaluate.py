@@ -18,7 +18,7 @@ def evaluate(formula: Formula, columns: Mapping[str, Floats], rows: int) -> Floa
 
 
 class Evaluator:
-    """Evaluates one formula after another on a few rows, and remembers the parts that they share."""
+    """Evaluates formulas one by one on a few rows, and remembers the parts that they share."""
 
     def __init__(self, columns: Mapping[str, Floats]) -> None:
         self._known: dict[Formula, Floats] = dict(columns.items())

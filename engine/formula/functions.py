@@ -46,7 +46,7 @@ def _define(
     name: str, arity: int, evaluate: Callable[..., Any], operand: Operand, **rest: Any
 ) -> None:
     rules = getattr(intervals, f"{name}_bounds"), getattr(intervals, f"{name}_slopes")
-    spellings = {
+    spellings: dict[str, str] = {
         export: rest.pop(export)
         for export in ("python", "excel", "sql", "c", "latex", "mathml")
         if export in rest
@@ -94,7 +94,10 @@ _define(
     partial=True,
     python="np.power({0}, {1}) + 0*{0} + 0*{1}",
     excel="POWER({0},{1})",  # Excel reads -x^2 as (-x)^2
-    sql="CASE WHEN {0} > 0 OR {0} = 0 AND {1} >= 0 OR {0} < 0 AND {1} = FLOOR({1}) THEN POWER({0}, {1}) END",
+    sql=(
+        "CASE WHEN {0} > 0 OR {0} = 0 AND {1} >= 0 OR {0} < 0 AND {1} = FLOOR({1}) THEN "
+        "POWER({0}, {1}) END"
+    ),
     c="pow({0}, {1}) + 0*{0} + 0*{1}",
 )
 _define("neg", 1, np.negative, Operand.CENTRED)

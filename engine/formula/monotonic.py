@@ -11,7 +11,7 @@ MAX_DIRECTIONS = 32
 
 
 def obeys(formula: Formula, directions: Mapping[str, int], ranges: Mapping[str, Interval]) -> bool:
-    """`directions` has 1 for a variable that the formula must not fall with, and -1 for the reverse."""
+    """`directions` has 1 where the formula must not fall with a variable, -1 for the reverse."""
     try:
         slopes = [(sign, _analyse(formula, name, ranges)[1]) for name, sign in directions.items()]
     except (ArithmeticError, ValueError):

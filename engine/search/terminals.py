@@ -26,12 +26,12 @@ class Terminal:
 def terminals(train: Rows, validation: Rows) -> list[Terminal]:
     found = []
     for source in [*train.names, *train.hints]:
-        ends = np.array(extent(source, train, validation))
+        ends = extent(source, train, validation)
         if ends[0] == ends[1] or (
             source not in train.inputs and names(source) & set(train.directions)
         ):
             continue
-        conditioned = _conditioned("x", *ends.tolist())
+        conditioned = _conditioned("x", *ends)
         low, high = evaluate(
             conditioned, {"x": np.array(padded(*ends, len(train) + len(validation)))}, 2
         ).tolist()

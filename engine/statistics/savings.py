@@ -1,7 +1,5 @@
 """Avoided energy: what the baseline predicts for a later period, less what was used."""
 
-import math
-
 import numpy as np
 import polars as pl
 from pydantic import BaseModel, Field
@@ -12,7 +10,7 @@ from biogp.engine.data.options import ask
 from biogp.engine.data.recipe import Clock
 from biogp.engine.data.rows import Rows
 from biogp.engine.data.source import Source
-from biogp.engine.data.split import TRAIN, UNUSED, Parts
+from biogp.engine.data.split import UNUSED, Parts
 from biogp.engine.data.table import OFFSET
 from biogp.engine.formula import terms
 from biogp.engine.formula.evaluate import evaluate
@@ -23,17 +21,13 @@ from biogp.engine.params import Period, Strict, spelt
 from biogp.engine.predict import OTHER_STEP, apply
 from biogp.engine.problems import InputError, listed
 from biogp.engine.refit import refit
-from biogp.engine.statistics import uncertainty
-from biogp.engine.statistics.errors import parameters, score
+from biogp.engine.statistics import guideline, uncertainty
+from biogp.engine.statistics.errors import parameters
 from biogp.engine.time import zones
 from biogp.engine.time.duplicates import distinct_rows
 from biogp.engine.time.meters import TargetKind
 from biogp.engine.time.periods import periods
-from biogp.engine.time.zones import DAY, HOUR
-
-MONTH = 365.25 / 12 * DAY
-LONGEST_FITTED_MONTHS = 60  # the guideline's polynomials turn over after that
-THRESHOLDS = {"cv_rmse": 0.25, "nmbe": 0.005, "uncertainty_at_68_percent": 0.5}
+from biogp.engine.time.zones import HOUR
 
 
 class SavingsParams(Strict):
@@ -54,17 +48,6 @@ class Month(Totals):
     month: str
 
 
-class Guideline14(BaseModel):
-    """`cv_rmse` and `nmbe` are over the fit's held-out rows, where it had any."""
-
-    uncertainty: float | None
-    cv_rmse: float | None
-    nmbe: float | None
-    autocorrelation: float
-    parameters: int
-    thresholds: dict[str, float] = THRESHOLDS
-
-
 class Savings(Totals):
     fraction: float | None
     uncertainty: float | None
@@ -72,7 +55,7 @@ class Savings(Totals):
     low: float
     high: float
     confidence: float
-    guideline_14: Guideline14
+    guideline_14: guideline.Guideline14
     expression: str
     """The model's terms, with their weights refitted on every row of the fit."""
     start: str
@@ -158,7 +141,7 @@ def savings(
         low=total.avoided - margin,
         high=total.avoided + margin,
         confidence=params.confidence,
-        guideline_14=_guideline(
+        guideline_14=guideline.assess(
             formula, fitted, parts, baseline, residuals, len(reporting), fraction, params.confidence
         ),
         expression=write(refitted),
@@ -177,14 +160,16 @@ def _vetted(formula: Formula, fitted: Source, new: Source) -> Clock:
         raise InputError("Savings need a model that was fitted with timestamps.")
     if any(each.kind == "lag" and each.column == fitted.recipe.target for each in variables):
         raise InputError(
-            "The model uses the target's own past, which falls with a retrofit. Fit one without `lags` or `horizon`."
+            "The model uses the target's own past, which falls with a retrofit. "
+            "Fit one without `lags` or `horizon`."
         )
     if risky := sorted({each.column for each in variables} & set(clock.unvetted)):
         raise InputError(
-            f"The model uses {listed(risky)} from the meter's own file. If a retrofit changes that too, it hides the saving. "
+            f"The model uses {listed(risky)} from the meter's own file. "
+            "If a retrofit changes that too, it hides the saving. "
             "Fit again, and `exclude` it or, if it is independent, name it in `inputs`."
         )
-    step = periods(new.table).step if new.times.step < MONTH / 2 else clock.step
+    step = periods(new.table).step if not new.times.is_billed else clock.step
     if step and not 1 / OTHER_STEP < step / clock.step < OTHER_STEP:
         raise InputError(
             f"The model is for rows of {spelt(clock.step)}, and these are {spelt(step)} apart."
@@ -214,7 +199,8 @@ def _reporting_rows(new: Source, clock: Clock, period: Period | None, notes: lis
             else "There is no reporting row after them"
         )
         raise InputError(
-            f"The model was fitted on rows from {first} to {last}. {cause}. Fit the baseline on the time "
+            f"The model was fitted on rows from {first} to {last}. {cause}. "
+            "Fit the baseline on the time "
             "before the retrofit, with `period`, and report on a `period` after it."
         )
     return distinct_rows(new.table, rows, [new.recipe.target], notes)
@@ -225,7 +211,10 @@ def _energy_of_one(new: Source, clock: Clock, kind: TargetKind | None, notes: li
     seconds, origin = new.times.end - new.times.start, new.recipe.origin
     kind = kind or clock.target_kind or ("energy" if clock.step == HOUR else None)
     if kind is None:
-        message = f"Is {new.recipe.target!r} the energy of each row or its mean power? Say which with `target_kind`."
+        message = (
+            f"Is {new.recipe.target!r} the energy of each row or its mean power? Say which with "
+            "`target_kind`."
+        )
         raise ask(message, "target_kind", ["energy", "power"])
     how = origin.coarsened.get(new.recipe.target)
     if kind == "power":
@@ -243,50 +232,3 @@ def _design(own_terms: list[Formula], source: Source, rows: Rows) -> Floats:
         evaluate(source.recipe.per_row(term), rows.inputs, len(rows)) for term in [1.0, *own_terms]
     ]
     return np.column_stack(columns)
-
-
-def _guideline(
-    formula: Formula,
-    fitted: Source,
-    parts: Parts,
-    baseline: Rows,
-    residuals: Floats,
-    reporting_rows: int,
-    fraction: float | None,
-    confidence: float,
-) -> Guideline14:
-    held_out = parts[baseline.places] != TRAIN
-    errors = score(
-        [formula], baseline.take(held_out) if held_out.any() else baseline, not held_out.any()
-    )[0]
-    step, starts = fitted.times.step, fitted.times.start[baseline.places]
-    pairs = (residuals[1:] * residuals[:-1])[np.diff(starts) < OTHER_STEP * step]
-    rho = (
-        float(np.clip(pairs.mean() / np.mean(residuals**2), 0, 0.999))
-        if len(pairs) and residuals.any()
-        else 0.0
-    )
-    fitted_numbers, cv = parameters(formula, baseline.learned), errors and errors.cv_rmse
-    months = min(math.ceil(reporting_rows * step / MONTH - 0.5) or 1, LONGEST_FITTED_MONTHS)
-    share = (
-        uncertainty.guideline_14(
-            len(baseline),
-            fitted_numbers,
-            cv,
-            rho,
-            reporting_rows,
-            months,
-            step,
-            fraction,
-            confidence,
-        )
-        if cv is not None and fraction
-        else None
-    )
-    return Guideline14(
-        uncertainty=share,
-        cv_rmse=cv,
-        nmbe=errors and errors.nmbe,
-        autocorrelation=rho,
-        parameters=fitted_numbers,
-    )

@@ -5,7 +5,6 @@ import math
 import numpy as np
 
 from biogp.engine.arrays import Floats
-from biogp.engine.time.periods import SHORTEST_BILL
 from biogp.engine.time.zones import DAY
 
 SLOWEST_CYCLE = (
@@ -18,33 +17,6 @@ def student(confidence: float, freedom: float) -> float:
     from scipy.special import stdtrit
 
     return float(stdtrit(freedom, (1 + confidence) / 2))
-
-
-def guideline_14(
-    n: int,
-    p: int,
-    cv: float,
-    rho: float,
-    m: int,
-    months: float,
-    step: int,
-    fraction: float,
-    confidence: float,
-) -> float:
-    """ASHRAE Guideline 14's uncertainty, as a fraction of the savings.
-
-    The baseline has n rows, p parameters and residuals of lag-one autocorrelation rho; the
-    reporting period has m rows.
-    """
-    effective = n * (1 - rho) / (1 + rho)
-    if step >= SHORTEST_BILL:
-        k = -0.00022 * months**2 + 0.03306 * months + 0.94054
-    elif step >= DAY:
-        k = -0.00024 * months**2 + 0.03535 * months + 1.00286
-    else:
-        k = 1.26
-    spread = cv * math.sqrt(n / effective * (1 + 2 / effective) / m)
-    return student(confidence, max(n - p, 1)) * k * spread / abs(fraction)
 
 
 def of_total(

@@ -42,6 +42,7 @@ def cell_of_week(local: Integers, cells: int) -> Integers:
 
 def values(variable: Variable, times: Periods) -> Floats:
     local = times.local
+    found: np.ndarray
     match variable.part:
         case "hour":
             found = local % DAY / HOUR

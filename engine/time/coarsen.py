@@ -27,13 +27,17 @@ def coarsen(table: Table, options: JoinOptions) -> Table:
         return table
     if DAY % length or length % times.step:
         raise InputError(
-            f"`interval` must divide a day, and be a multiple of the first file's step of {times.step} s."
+            "`interval` must divide a day, "
+            f"and be a multiple of the first file's step of {times.step} s."
         )
     numbers = [series.name for series in table.frame if series.dtype == pl.Float64]
     named = [name for name in numbers if name in options.aggregate]
     if not named:
         example = f'{{"{(numbers or ["kwh"])[0]}": "sum"}}'
-        message = f"Energy adds up and power averages, and they look alike. Say which with `aggregate`: {example}."
+        message = (
+            "Energy adds up and power averages, and they look alike. Say which with `aggregate`: "
+            f"{example}."
+        )
         raise ask(message, "aggregate", ["sum", "mean"])
     rows = distinct_rows(table, times.known, named, notes)
     for name in named:
@@ -69,7 +73,8 @@ def coarsen(table: Table, options: JoinOptions) -> Table:
         elif series.dtype == pl.String:
             columns.append(series[first])
     notes.append(
-        f"Coarsened {counted(len(own), 'row')} to {counted(len(first), 'period')} of {options.interval}."
+        f"Coarsened {counted(len(own), 'row')} to {counted(len(first), 'period')} of "
+        f"{options.interval}."
     )
     extra = {START: pl.Series(start), END: pl.Series(end)}
     extra |= {OFFSET: pl.Series(offset[first])} if OFFSET in table.extra else {}
@@ -95,7 +100,8 @@ def _combine(
     scale = np.where(is_short, expected, present) if how == "sum" else 1
     if how and is_short.any():
         notes.append(
-            f"{series.name!r} has too little data in {counted(is_missing.sum(), 'period')}, now missing, "
+            f"{series.name!r} has too little data in {counted(is_missing.sum(), 'period')}, "
+            "now missing, "
             f"and a small gap in {np.sum(is_short & ~is_missing):,}, filled with the period's mean."
         )
     values = np.where(is_missing, np.nan, total * (scale / np.maximum(present, 1)))

@@ -64,9 +64,11 @@ def _conflict(table: Table, rows: np.ndarray, columns: list[str]) -> InputError:
         if each.name not in columns and each.dtype == pl.String and each.n_unique() > 1
     ]
     example = (
-        f', such as {{"{telling[0].name}": "{telling[0].drop_nulls().first()}"}}' if telling else ""
+        f', such as {{"{telling[0].name}": "{telling[0].drop_nulls()[0]}"}}' if telling else ""
     )
     return InputError(
-        f"{counted(len(rows), 'row')} share their stamps but differ in their values, first at {stamps[0]}. "
-        f"Keep one kind of row with `where`{example}. If the rows are no time series, `exclude` {table.time!r}."
+        f"{counted(len(rows), 'row')} share their stamps but differ in their values, "
+        f"first at {stamps[0]}. "
+        f"Keep one kind of row with `where`{example}. If the rows are no time series, "
+        f"`exclude` {table.time!r}."
     )

@@ -60,7 +60,10 @@ def _on_one_clock(tables: list[Table], zone: str | None) -> list[Table]:
     if zone:
         return [zones.in_zone(table, zone) for table in tables]
     if len({OFFSET in table.extra for table in tables}) > 1:
-        message = "One file's stamps have UTC offsets and another's have none. Name their `zone` in `join`."
+        message = (
+            "One file's stamps have UTC offsets and another's have none. "
+            "Name their `zone` in `join`."
+        )
         raise ask(message, "zone", [])
     return tables
 

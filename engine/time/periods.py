@@ -92,6 +92,16 @@ def periods(table: Table, step: int | None = None) -> Periods:
     return Periods(np.where(unknown, NO_TIME, start), np.where(unknown, NO_TIME, end), offset, step)
 
 
+def ends_inclusively(table: Table, times: Periods) -> bool:
+    """Whether some column holds the last day of each period, rather than the day after."""
+    last = times.end + times.offset - DAY
+    return any(
+        np.mean(zones.seconds(each) == last) > 0.5
+        for each in table.frame
+        if each.dtype == pl.Datetime
+    )
+
+
 def _bills(table: Table, stamps: Integers, offset: Integers) -> tuple[Integers, Integers]:
     """From a start and an end, from a date and a count of days, or from consecutive dates."""
     name = str(table.time)
@@ -104,7 +114,10 @@ def _bills(table: Table, stamps: Integers, offset: Integers) -> tuple[Integers, 
                     np.isin((end + offset) // DAY + gap, (stamps + offset) // DAY).sum()
                     for gap in (0, 1)
                 ]
-                return stamps, end + DAY * (follows[1] > follows[0])
+                is_inclusive = (
+                    follows[1] > follows[0] if any(follows) else table.origin.inclusive_ends
+                )
+                return stamps, end + DAY * is_inclusive
     days = next(
         (each for each in table.frame if each.dtype == pl.Float64 and DAYS_HEADER.match(each.name)),
         None,

@@ -6,11 +6,12 @@ import numpy as np
 
 from biogp.engine.arrays import Mask
 from biogp.engine.baselines import weekly
-from biogp.engine.baselines.change_point import COOLING, change_point
+from biogp.engine.baselines.change_point import COOLING, HEATING, change_point
 from biogp.engine.data.options import ask
 from biogp.engine.data.read.stamps import CALENDAR
 from biogp.engine.data.recipe import Clock
 from biogp.engine.data.source import Source, numbers
+from biogp.engine.data.split import MIN_ROWS
 from biogp.engine.data.table import OFFSET, Table
 from biogp.engine.data.variables import Namer, TimePart, Variable
 from biogp.engine.params import FitParams
@@ -25,6 +26,7 @@ WEATHER_OR_CALENDAR = re.compile(
 )
 CYCLES = 2  # of a day or a week, that the training rows must span for inputs made from it
 MOST_COVARIATES = 30
+SIDES = {COOLING: "above", HEATING: "below"}
 
 
 def uses_time(table: Table, params: FitParams) -> bool:
@@ -37,7 +39,11 @@ def uses_time(table: Table, params: FitParams) -> bool:
     }
     if table.time is None and (needing := [name for name, value in asked.items() if value]):
         raise InputError(f"`{needing[0]}` needs timestamps, and no column was read as dates.")
-    return table.time is not None and (table.time not in params.exclude or any(asked.values()))
+    if table.time is None:
+        return False
+    # A column of a few dates, such as that of the export, makes no time series.
+    is_series = table.time not in params.exclude and table[table.time].n_unique() >= MIN_ROWS
+    return is_series or any(asked.values())
 
 
 def read_clock(
@@ -55,14 +61,15 @@ def read_clock(
     is_total = kind != "power" and meters.keeps_rising(numbers(table[target]), times, rows)
     if is_total:
         notes.append(
-            f"{target!r} is a running total, so the model is of its differences. A reset is a missing value."
+            f"{target!r} is a running total, so the model is of its differences. "
+            "A reset is a missing value."
         )
-    if undated := np.sum(rows & ~times.known):
+    if undated := (rows & ~times.known).sum():
         notes.append(f"Dropped {counted(undated, 'row')} with no time, or no known period.")
     rows = rows & times.known
     if params.period:
         within = times.within(params.period, table)
-        notes.append(f"Left out {counted(np.sum(rows & ~within), 'row')} outside the period.")
+        notes.append(f"Left out {counted((rows & ~within).sum(), 'row')} outside the period.")
         rows &= within
     if table.time not in params.exclude:
         rows = distinct_rows(table, rows, [target], notes)
@@ -110,7 +117,8 @@ def suitable(
             name for name in columns if name not in allowed and not WEATHER_OR_CALENDAR.search(name)
         ]:
             notes.append(
-                f"Bills are modelled on weather and calendar, so without {listed(own)}, unless `inputs` names them."
+                f"Bills are modelled on weather and calendar, so without {listed(own)}, "
+                "unless `inputs` names them."
             )
         columns = [name for name in columns if name not in own]
     return columns
@@ -168,7 +176,10 @@ def degree_day_variables(
             name=namer.new("cdd" if side == COOLING else "hdd"),
             column=temperature,
             kind="degree_days",
-            definition=f"the degrees by which {temperature!r} is {'above' if side == COOLING else 'below'} {base:g} each day, averaged over the bill",
+            definition=(
+                f"the degrees by which {temperature!r} is {SIDES[side]} {base:g} each day, "
+                "averaged over the bill"
+            ),
             base=base,
             side=1 if side == COOLING else -1,
         )

@@ -61,7 +61,8 @@ def in_zone(table: Table, zone: str) -> Table:
     shift = (aware.dt.base_utc_offset() + aware.dt.dst_offset()).dt.total_seconds()
     if skipped := stamps.count() - aware.count():
         notes.append(
-            f"{counted(skipped, 'stamp')} in an hour that the clocks of {zone} skip kept winter time."
+            f"{counted(skipped, 'stamp')} in an hour that the clocks of {zone} skip kept winter "
+            "time."
         )
         before = stamps.dt.offset_by("-1d").dt.replace_time_zone(
             zone, ambiguous="earliest", non_existent="null"

@@ -72,6 +72,7 @@ def test_from_the_example_to_savings_and_a_report(page):
     expect(page.locator(".formula math").first).to_contain_text("kwh")
     expect(page.locator(".series svg")).to_be_visible()
     expect(page.locator(".command")).to_contain_text('"exclude":["humidity"]')
+    expect(page.locator(".command")).not_to_contain_text("Authorization")
     click(page, "Work out savings")
     expect(page.get_by_text("Of predicted use").locator("+ dd")).to_have_text(
         re.compile(r"1[12]\.\d%")

@@ -37,7 +37,7 @@ FRAME = pl.DataFrame(
         "time": [datetime(2024, 2, 5) + timedelta(minutes=90 * row) for row in range(480)],
         ODD: RANDOM.uniform(-2, 3, 480),
         "int": RANDOM.integers(0, 4, 480).astype(float),
-        "kind": RANDOM.choice([ODD, "a", "A"], 480),
+        "kind": RANDOM.choice([ODD, "a", "A", "Gas"], 480),
     }
 )
 FRAME = FRAME.with_columns(
@@ -51,6 +51,7 @@ NEW = (
     FRAME.drop("y")
     .gather_every(8)
     .with_columns(pl.col("time") + pl.duration(days=pl.int_range(60) * 23))
+    .with_columns(pl.col("kind").replace("Gas", "gAS"))
     .select(GAPS)
 )
 
@@ -77,6 +78,7 @@ def models():
     expressions += [
         f"-{name}**2",
         "1/int",
+        "kind_Gas + 2*kind_a",
         "2.5",
         *(each.expression for each in fit(TASK).models[::5]),
     ]
@@ -160,6 +162,7 @@ def test_c(models, tmp_path):
             .write(model)
             .replace("predict(", f"predict{index}(")
             .replace("defined(", f"defined{index}(")
+            .replace("equals(", f"equals{index}(")
         )
         with (tmp_path / "all.c").open("a") as file:
             file.write(source)

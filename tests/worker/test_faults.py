@@ -95,7 +95,7 @@ def test_a_job_that_keeps_killing_its_worker_fails_and_the_queue_moves_on(deploy
     client = deployment.start().client
     job = client.fit(wait=0, **ENDLESS).json()
     for attempt in range(3):
-        until(lambda: len(starts(deployment, job)) > attempt)  # noqa: B023
+        until(lambda: len(starts(deployment, job)) > attempt)
         kill([psutil.Process(starts(deployment, job)[attempt]["process"])])
     assert "lost its worker 3 times" in client.job(job, wait=60)["error"]
     assert client.fit().json()["status"] == "succeeded"

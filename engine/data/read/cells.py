@@ -70,7 +70,9 @@ def grid(raw: bytes, options: ReadOptions, notes: list[str]) -> tuple[pl.DataFra
     """The cells, and what the kind of file says about its decimal mark."""
     if raw.startswith((ZIP, OLD_EXCEL)):
         return _from_workbook(raw, options, notes), CERTAINLY_A_POINT
-    match = charset_normalizer.from_bytes(raw, cp_isolation=ENCODINGS, threshold=1.0).best()
+    matches = charset_normalizer.from_bytes(raw, cp_isolation=ENCODINGS, threshold=1.0)
+    # Its ranking is for prose. Among numbers it may put Windows-1252 above valid UTF-8.
+    match = min(matches, key=lambda each: each.encoding != "utf_8" or b"\0" in raw, default=None)
     text = b"\0" if match is None else str(match).encode()
     if b"\0" in text:
         raise InputError("The file is binary. Save the table as CSV, xlsx or Parquet.")

@@ -113,7 +113,10 @@ def _offsets(zones: pl.Series, column: str, has_zone: bool) -> pl.Series | None:
     if unknown := [each for each in spellings if each.isalpha() and each not in ZONES]:
         if has_zone:
             return None
-        message = f"The zone {unknown[0].upper()!r} in {column!r} is unknown or ambiguous. Name it with `zone`."
+        message = (
+            f"The zone {unknown[0].upper()!r} in {column!r} is unknown or ambiguous. "
+            "Name it with `zone`."
+        )
         raise InputError(message, option="zone", choices=[])
     seconds = {
         each: round(3600 * ZONES[each]) if each.isalpha() else _seconds(each) for each in spellings

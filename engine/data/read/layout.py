@@ -39,11 +39,13 @@ class Block:
 
 def find_table(grid: pl.DataFrame, options: ReadOptions, notes: list[str]) -> pl.DataFrame:
     grid = grid.select(pl.all().str.strip_chars().replace("", None))
-    limits.CELL_LENGTH.check(max((column.str.len_bytes().max() or 0 for column in grid), default=0))  # type: ignore[type-var, arg-type]
+    limits.CELL_LENGTH.check(max((column.str.len_bytes().max() or 0 for column in grid), default=0))  # type: ignore[arg-type]
     if all(column.is_null().all() for column in grid):
         raise InputError("The file is empty.")
     rows = _classify(grid)
     block = _choose(_blocks(grid, rows, options.header_row), rows, options)
+    if block.header is not None and block.start < block.stop:
+        block.start += set(grid.row(block.start)) <= {None, "-"}  # a unit row with no units
     inside = np.zeros(len(grid), bool)
     inside[block.start : block.stop] = True
     first = next(
@@ -220,7 +222,7 @@ def without_sum_row(frame: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
     is_sum = [
         isinstance(cell, float)
         and cell
-        and np.isclose(2 * cell, frame[name].sum(), rtol=1e-4, atol=0)
+        and np.isclose(2 * cell, float(frame[name].sum()), rtol=1e-4, atol=0)
         for name, cell in last.items()
     ]
     if len(frame) > FEWEST_ROWS and last and all(is_sum):

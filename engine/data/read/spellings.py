@@ -68,7 +68,8 @@ ZONES = {
 }
 
 UNIT_CELL = (
-    r"(?i)[\[(].*[\])]|[-%1]|.*°.*|deg ?[cf].*|[ymdh]{2,4}[-/.:].*|utc|ts|rn|\w{1,3}/\w{1,3}[²³^23]*"
+    r"(?i)[\[(].*[\])]|[-%1]|.*°.*|deg ?[cf].*|[ymdh]{2,4}[-/.:].*|utc|ts|rn"
+    r"|\w{1,3}/\w{1,3}[²³^23]*"
     r"|[kmg]?(?:wh?|j|va|pa|btu)|therms?|ccf|[ck]?m[²³23]?|mm|kg|mph|ppm|psi|hpa|bar|days|[cfks]"
 )
 TOTAL = r"(?i)^(?:grand |sub-?)?(?:totals?|totaal|gesamt|summe)\b"

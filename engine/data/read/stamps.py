@@ -25,6 +25,8 @@ DATE_HEADER = re.compile(r"date|stamp|datum", re.I)
 HOUR_HEADER = re.compile(r"(hour|hr)(.?(ending|of.?day))?|he", re.I)
 CALENDAR = [r"year|yr|yyyy", r"month|mo|mon", r"day|dy|dd", r"hour|hr|hh", r"minute|min"]
 EXCEL_EPOCH_DAYS = 25_569  # from 1899-12-30 to 1970
+# Day counts under a header that says date, and under "time", which may be seconds: 2000 to 2040.
+ANY_SERIAL, RECENT_SERIAL = (10_000, 70_000), (36_526, 51_136)
 CLEARLY = 3  # a date order wins if the other leaves gaps this many times as uneven
 
 
@@ -117,7 +119,9 @@ def _numeric_dates(series: pl.Series, options: ReadOptions) -> pl.Series | None:
     for unit in (1, 1000):
         if series.is_between(6e8 * unit, 4e9 * unit).all():
             return iso((series * (1e6 / unit)).cast(pl.Int64).cast(pl.Datetime("us"))) + "Z"
-    if (is_named or DATE_HEADER.search(series.name)) and series.is_between(25_000, 60_000).all():
+    if series.is_between(
+        *(ANY_SERIAL if is_named or DATE_HEADER.search(series.name) else RECENT_SERIAL)
+    ).all():
         seconds = ((series - EXCEL_EPOCH_DAYS) * 86_400).round().cast(pl.Int64)
         return iso((seconds * 10**6).cast(pl.Datetime("us")))
     return None
@@ -134,14 +138,18 @@ def _date_order(
     orders = [order for order in readings if all(order in other for other in open_.values())]
     if options.date_order and options.date_order not in orders:
         raise InputError(
-            f"The dates in {name!r}, such as {example!r}, are not in the order {options.date_order}."
+            f"The dates in {name!r}, such as {example!r}, "
+            f"are not in the order {options.date_order}."
         )
     if not orders:
         raise InputError("The file's date columns put day and month in different orders.")
     if len(orders) > 1 and not options.date_order:
         orders = _plausible(orders, _with_clocks_added(readings, frame, name))
         if len(orders) > 1:
-            message = f"In {name!r}, the date {example!r} can be read in more than one order. Say which with `date_order`."
+            message = (
+                f"In {name!r}, the date {example!r} can be read in more than one order. "
+                "Say which with `date_order`."
+            )
             raise ask(message, "date_order", [*orders])
     order = options.date_order or orders[0]
     notes.append(f"Read the dates in {name!r} in the order {order}.")

@@ -1,9 +1,12 @@
 """Turn columns of text into numbers. A column is read one way as a whole, never cell by cell."""
 
+from collections import Counter
+
 import polars as pl
 
 from biogp.engine.data.options import ReadOptions, ask
 from biogp.engine.data.read import cells, spellings
+from biogp.engine.data.table import MAX_CATEGORIES, is_caseless
 from biogp.engine.data.write import FORMULA_START
 from biogp.engine.problems import InputError, counted
 
@@ -23,7 +26,9 @@ def typed(frame: pl.DataFrame, kind: int, options: ReadOptions, notes: list[str]
         if marks.get(series.name):
             numbers = _as_numbers(series, kind, options, certain, notes)
             series = series if numbers is None else numbers
-        columns.append(_as_text(series) if series.dtype == pl.String else _finite(series, notes))
+        columns.append(
+            _as_text(series, notes) if series.dtype == pl.String else _finite(series, notes)
+        )
     return pl.DataFrame(columns)
 
 
@@ -31,17 +36,29 @@ def _without(series: pl.Series, markers: list[str]) -> pl.Series:
     return series.set(series.str.to_lowercase().is_in(markers).fill_null(False), None)
 
 
-def _as_text(series: pl.Series) -> pl.Series:
+def _as_text(series: pl.Series, notes: list[str]) -> pl.Series:
     series = _without(series.str.strip_chars(), spellings.MISSING)
     lowered = series.str.to_lowercase()
     if lowered.is_in(["true", "false"]).all() or lowered.is_in(["yes", "no"]).all():
         return lowered
+    if series.n_unique() <= 3 * MAX_CATEGORIES and lowered.n_unique() < series.n_unique():
+        usual: dict[str, str] = {}
+        levels = [
+            level for level, _ in Counter(series.drop_nulls()).most_common() if is_caseless(level)
+        ]
+        spelt = {level: usual.setdefault(level.lower(), level) for level in levels}
+        if len(usual) < len(spelt):
+            notes.append(f"{series.name!r}: levels that differ only in case are one level.")
+            series = series.replace(spelt)
     return series.str.replace(f"^'{FORMULA_START}", "$1")
 
 
 def _bare(series: pl.Series) -> pl.Series:
     """Cells without what stands around their digits: signs of money, a shared unit, blanks."""
-    series = _without(series.str.strip_chars(), spellings.MISSING + spellings.MISSING_AMONG_NUMBERS)
+    series = _without(
+        series.str.normalize("NFKC").str.strip_chars(),
+        spellings.MISSING + spellings.MISSING_AMONG_NUMBERS,
+    )
     series = series.str.replace(r'^="(.*)"$', "$1").str.replace_all(
         rf"\s*(?:{spellings.CURRENCY})\s*", ""
     )
@@ -106,7 +123,8 @@ def _as_numbers(
         )
     if len(strays):
         notes.append(
-            f"{series.name!r}: read {counted(len(strays), 'cell')} such as {strays[0][:20]!r} as missing."
+            f"{series.name!r}: read {counted(len(strays), 'cell')} such as {strays[0][:20]!r} as "
+            "missing."
         )
     if mark == "," and bare.str.contains(",", literal=True).any():
         notes.append(f"{series.name!r} has a decimal comma.")
@@ -126,7 +144,10 @@ def _choose_mark(
     is_grouped = bare.filter(~marked).str.contains(r"^-?\d{3}$").any()
     if kind != cells.EITHER_MARK and ("." in example or is_grouped):
         return "."
-    message = f"In {bare.name!r}, {example!r} may have a decimal or a thousands mark. Say which with `decimal`."
+    message = (
+        f"In {bare.name!r}, {example!r} may have a decimal or a thousands mark. "
+        "Say which with `decimal`."
+    )
     raise ask(message, "decimal", [".", ","])
 
 
@@ -138,7 +159,8 @@ def _finite(numbers: pl.Series, notes: list[str]) -> pl.Series:
         if suspect.any():
             value = numbers.filter(suspect)[0]
             notes.append(
-                f"{numbers.name!r}: read {counted(int(suspect.sum()), 'cell')} of {value:g} as missing."
+                f"{numbers.name!r}: read {counted(int(suspect.sum()), 'cell')} of {value:g} as "
+                "missing."
             )
             missing |= suspect.fill_null(False)
     return numbers.set(missing, None) if missing.any() else numbers

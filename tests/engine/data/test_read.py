@@ -1,6 +1,7 @@
 import csv
 import gzip
 import io
+import re
 from datetime import datetime, timedelta
 
 import polars as pl
@@ -69,6 +70,14 @@ WAYS = {
     "day first": saved(time="%d/%m/%y %H:%M"),
     "named months": saved(time="%a, %B %d, %Y %H:%M"),
     "compact dates": saved(time="%Y%m%d%H%M"),
+    "a true minus sign": saved(number=lambda value: str(value).replace("-", "\u2212")),
+    "day counts": re.sub(
+        r"2024-\S+ \d\d:00",
+        lambda match: str(
+            (datetime.fromisoformat(match[0]) - datetime(1899, 12, 30)) / timedelta(1)
+        ),
+        saved(),
+    ),
     "a title": saved(above="Site report, 2024\nAccount,12345\n\n"),
     "a title with no gap": saved(above="Meter 7,,\n"),
     "a declared separator": saved(";", above="sep=;\n"),
@@ -123,6 +132,11 @@ def test_markers_are_missing_values_and_not_text():
         + "".join(f"a,{cell}\n" for cell in [1, "n/a", "--", -9999, 2, "#DIV/0!", "oops", 3])
     )["x"]
     assert values.to_list() == [1, None, None, None, 2, None, None, 3]
+
+
+def test_a_level_in_another_case_is_the_same_level_but_a_code_is_not():
+    table = table_of("day,code,x\nWeekend,a,1\nweekend,A,2\nweekend,a,3\n")
+    assert (set(table["day"]), set(table["code"])) == ({"weekend"}, {"a", "A"})
 
 
 MONTHLY = "date,x\n" + "".join(f"01/{month:02}/2024,{month}\n" for month in range(1, 13))

@@ -10,6 +10,7 @@ from biogp.engine.fit import fit
 from biogp.engine.formula.text import parse
 from biogp.engine.params import FitParams
 from biogp.engine.predict import apply
+from biogp.engine.predictor import Predictor
 from biogp.engine.problems import InputError
 from biogp.engine.task import prepare
 from biogp.engine.time.periods import periods
@@ -152,6 +153,34 @@ def test_twelve_bills_give_a_few_terms_of_degree_days_and_never_the_cost():
         apply(parse(result.selected.expression), task.source)[0], bills["kwh"], atol=15
     )
     assert result.baselines[-1].name == "change_point"
+    predictor = Predictor.of(result.selected.expression, task.source, task.parts)
+    assert predictor.predict({"hdd": [10], "days": [30]})["prediction"][0] == pytest.approx(
+        270, rel=0.2
+    )
+    with pytest.raises(InputError, match="does not give its degree days"):
+        predictor.predict({"start": ["2024-01-01"], "temp": [50]})
+
+
+def test_a_single_new_bill_counts_its_end_date_as_the_fits_bills_did():
+    starts = pl.date_range(datetime(2023, 1, 5), datetime(2023, 12, 5), "1mo", eager=True)
+    bills = pl.DataFrame(
+        {
+            "start": starts,
+            "end": starts.dt.offset_by("1mo").dt.offset_by("-1d"),
+            "kwh": [5, 7] * 6,
+            "temp": [9, 3] * 6,
+        }
+    )
+    task = task_of(bills)
+    predictor = Predictor.of("days*2", task.source, task.parts)
+    assert predictor.predict({"start": ["2024-01-05"], "end": ["2024-02-04"]})[
+        "prediction"
+    ].to_list() == [62]
+
+
+def test_a_column_with_one_date_makes_no_time_series():
+    frame = pl.DataFrame({"exported": "2024-05-01", "x": range(9), "kwh": range(9)})
+    assert task_of(frame).source.recipe.clock is None
 
 
 def test_blocks_are_whole_weeks_and_test_from_takes_the_rest():
