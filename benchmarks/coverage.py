@@ -30,7 +30,7 @@ def in_savings(buildings: int, evaluations: int) -> None:
     for is_hourly, memory in [(False, 0.0), (False, 0.6), (False, 0.85), (True, 0.85)]:
         held = []
         for seed in range(buildings // (3 if is_hourly else 1)):
-            random = np.random.default_rng(1000 + seed)
+            random = np.random.default_rng([seed, round(100 * memory)])
             days = building(random, memory).with_columns(pl.col("date").cast(pl.Datetime("us")))
             days = hourly(days, memory, random) if is_hourly else days
             table = Table(

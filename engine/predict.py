@@ -31,7 +31,9 @@ def replay(recipe: Recipe, tables: list[Table], options: JoinOptions | None = No
     origin = tables[0].origin.model_copy(update={"inclusive_ends": recipe.origin.inclusive_ends})
     tables = [replace(tables[0], origin=origin), *tables[1:]]
     options, clock, table = options or recipe.origin.join, recipe.clock, tables[0]
-    if len(tables) > 1 or (options and table.time and table.origin.join is None and clock):
+    if len(tables) > 1 or (
+        options and options.interval and table.time and table.origin.join is None and clock
+    ):
         options = options or JoinOptions()
         known = {name for each in tables for name in each.frame.columns}
         usable = {
@@ -60,8 +62,8 @@ def _check_clock(recipe: Recipe, table: Table) -> None:
     assert clock is not None
     if (
         clock.target_kind != "power"
-        and 0 < _step(table) * OTHER_STEP < clock.step
         and len(table) > FEW_ROWS
+        and 0 < _step(table) * OTHER_STEP < clock.step
     ):
         raise InputError(
             f"The model is for rows of {spelt(clock.step)}, "

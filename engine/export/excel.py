@@ -48,7 +48,7 @@ class Excel(Program):
     def literal(self, value: float) -> str:
         return super().literal(value).upper()
 
-    def formula(self, row: int) -> str:
+    def formula(self, row: int | str) -> str:
         """A spreadsheet takes an empty cell for 0, so a missing input is turned into #N/A."""
         checks = [
             f'{self.cell(each)}<>""' if each.kind == "text" else f"ISNUMBER({self.cell(each)})"

@@ -63,7 +63,7 @@ class Program(ABC):
         variables = model.recipe.named(names(model.formula))
         self.inputs = list(dict.fromkeys(map(input_of, variables)))
         self._values = {
-            variable.name: self.bind(variable.name, self._variable(variable))
+            variable.name: self.bind(variable.name, self.value_of(variable))
             for variable in variables
         }
         self.result = self.code(model.formula, self._values)[0]
@@ -103,7 +103,7 @@ class Program(ABC):
         self.steps.append((name, code))
         return name
 
-    def _variable(self, variable: Variable) -> str:
+    def value_of(self, variable: Variable) -> str:
         column = input_of(variable)
         if column.kind == "number":
             return self.number_in(column)

@@ -1,5 +1,7 @@
 """Avoided energy: what the baseline predicts for a later period, less what was used."""
 
+import math
+
 import numpy as np
 import polars as pl
 from pydantic import BaseModel, Field
@@ -10,7 +12,7 @@ from biogp.engine.data.options import ask
 from biogp.engine.data.recipe import Clock
 from biogp.engine.data.rows import Rows
 from biogp.engine.data.source import Source
-from biogp.engine.data.split import UNUSED, Parts
+from biogp.engine.data.split import TRAIN, UNUSED, Parts
 from biogp.engine.data.table import OFFSET
 from biogp.engine.formula import terms
 from biogp.engine.formula.evaluate import evaluate
@@ -112,7 +114,7 @@ def savings(
         baseline.weights
     )
     searched = parameters(formula, baseline.learned) - len(own_terms) - 1
-    margin = uncertainty.of_total(
+    margin = _optimism(formula, baseline, parts, residuals) * uncertainty.of_total(
         _design(own_terms, fitted, baseline) * np.sqrt(baseline.weights)[:, None],
         residuals,
         scale @ _design(own_terms, new, reporting),
@@ -152,6 +154,15 @@ def savings(
         months=frame.group_by("month").agg(sums).sort("month").to_dicts(),
         notes=notes,
     )
+
+
+def _optimism(formula: Formula, baseline: Rows, parts: Parts, residuals: Floats) -> float:
+    """Held-out errors over those of the refit, which are low since the search fitted noise."""
+    held_out = parts[baseline.places] != TRAIN
+    rows = baseline.take(held_out)
+    misses = (rows.target - evaluate(formula, rows.inputs, len(rows))) * np.sqrt(rows.weights)
+    has_evidence = held_out.any() and residuals.any()
+    return max(math.sqrt(np.mean(misses**2) / np.mean(residuals**2)), 1) if has_evidence else 1
 
 
 def _vetted(formula: Formula, fitted: Source, new: Source) -> Clock:

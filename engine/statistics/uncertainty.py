@@ -11,6 +11,7 @@ SLOWEST_CYCLE = (
     45 * DAY
 )  # residuals' cycles of this length or more stand for their long-run variance
 FEWEST_CYCLES = 8
+LONGEST_MEMORY = 0.98
 
 
 def student(confidence: float, freedom: float) -> float:
@@ -41,6 +42,12 @@ def of_total(
     cycles = min(max(round(2 * span / SLOWEST_CYCLE), FEWEST_CYCLES + design.shape[1]), rows - 1)
     slow = dct(np.column_stack([residuals, basis]), norm="ortho", axis=0)[: cycles + 1]
     freedom = max(cycles + 1 - np.sum(slow[:, 1:] ** 2) - searched * cycles / rows, 1)
-    variance = np.sum(slow[:, 0] ** 2) / freedom
+    # Noise that lingers has less power in each faster cycle, by the factor of a first-order
+    # process.
+    memory = np.clip(
+        residuals[1:] @ residuals[:-1] / (residuals @ residuals or 1), 0, LONGEST_MEMORY
+    )
+    fading = 1 + 2 * memory * (1 - np.cos(np.pi * np.arange(cycles + 1) / rows)) / (1 - memory) ** 2
+    variance = np.sum(fading * slow[:, 0] ** 2) / freedom
     leverage = np.sum(np.linalg.lstsq(triangle.T, reporting_sums)[0] ** 2)
     return student(confidence, freedom) * math.sqrt(variance * (reporting_weight + leverage))

@@ -194,6 +194,9 @@ def without_stored_results(content):
 
 @needs("soffice")
 def test_excel_and_xlsx_in_libreoffice(models, tmp_path):
+    timed = Predictor.of(
+        f"{models[-1].expression} + schedule*day_cos - weekend*kind_Gas", TASK.source, TASK.parts
+    )
     cells = io.BytesIO()
     with xlsxwriter.Workbook(
         cells, {"strings_to_formulas": False, "default_date_format": "yyyy"}
@@ -206,7 +209,7 @@ def test_excel_and_xlsx_in_libreoffice(models, tmp_path):
                 sheet.write_formula(row, 5, f'=IFERROR({program.formula(row + 1)[1:]},"nan")')
     for name, content in [
         ("cells", cells.getvalue()),
-        ("book", workbook.write(models[-1], TASK.source, TASK.parts)),
+        ("book", workbook.write(timed, TASK.source, TASK.parts)),
     ]:
         (tmp_path / f"{name}.xlsx").write_bytes(without_stored_results(content))
     command = [
@@ -236,7 +239,7 @@ def test_excel_and_xlsx_in_libreoffice(models, tmp_path):
         .to_python()
     )
     assert ODD in header
-    check(models[-1], [row[-1] for row in rows], FRAME)
+    check(timed, [row[-1] for row in rows], FRAME)
 
 
 def test_latex():

@@ -5,14 +5,19 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from biogp.engine.data.read.patterns import looks_like
 from biogp.engine.data.read.spellings import CLOCK, MONTHS, STAMP, ZONES
 from biogp.engine.problems import InputError
 
-SAMPLE_ROWS = 50
 LEAST_SHARE = 0.9  # of a time column's cells must be dates
 CENTURY_PIVOT = 69  # as in POSIX: 68 is 2068, and 69 is 1969
 PLACES = {"ymd": "abc", "dmy": "cba", "mdy": "cab"}  # of the year, the month and the day
-ISO = ("%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M:%S", "%Y-%m-%d %H:%M", "%Y-%m-%d")
+ISO = {  # the usual spellings, which polars reads at once
+    r"^\d{4}-\d\d-\d\d$": "%Y-%m-%d",
+    r"^\d{4}-\d\d-\d\d \d\d:\d\d$": "%Y-%m-%d %H:%M",
+    r"^\d{4}-\d\d-\d\d \d\d:\d\d:[\d.]+$": "%Y-%m-%d %H:%M:%S%.f",
+    r"^\d{4}-\d\d-\d\dt\d\d:\d\d:[\d.]+$": "%Y-%m-%dT%H:%M:%S%.f",
+}
 
 
 @dataclass
@@ -21,17 +26,11 @@ class Dates:
     offsets: pl.Series | None = None  # seconds
 
 
-def looks_like(series: pl.Series, pattern: str) -> bool:
-    sample = series.drop_nulls()
-    sample = sample.gather_every(-(-len(sample) // SAMPLE_ROWS) or 1).str.to_lowercase()
-    return len(sample) > 0 and sample.str.contains(pattern).sum() >= LEAST_SHARE * len(sample)
-
-
 def read_dates(series: pl.Series, has_zone: bool) -> Dates | None:
     if not looks_like(series, f"^{STAMP}$"):
         return None
-    for spelling in ISO if looks_like(series, r"^\d{4}-\d\d-\d\d") else ():
-        if series.drop_nulls().head(1).str.to_datetime(spelling, strict=False).count():
+    for pattern, spelling in ISO.items():
+        if looks_like(series, pattern):
             quick = series.str.to_datetime(spelling, time_unit="us", strict=False, cache=False)
             if quick.count() == series.count():
                 return Dates({None: quick})

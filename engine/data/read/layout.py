@@ -10,7 +10,8 @@ import polars as pl
 from biogp.engine import limits
 from biogp.engine.arrays import Integers, Mask
 from biogp.engine.data.options import ReadOptions, ask
-from biogp.engine.data.read.spellings import MISSING, SUMMARY, TOTAL, UNIT_CELL, VALUE
+from biogp.engine.data.read.patterns import contains
+from biogp.engine.data.read.spellings import IS_MISSING, SUMMARY, TOTAL, UNIT_CELL, VALUE
 from biogp.engine.problems import InputError, counted, listed
 
 SAMPLE_ROWS = 200
@@ -26,7 +27,7 @@ class Rows:
     empty: Mask
     values: Mask  # it has a number or a date where the table has them
     words: Mask  # it has text where the table has numbers or dates
-    only_words: Mask
+    wordy: Mask  # it is all words, or has several: no mere gap in a row with categories
     wide: Mask  # it fills most of the table's columns
 
 
@@ -54,12 +55,12 @@ def find_table(grid: pl.DataFrame, options: ReadOptions, notes: list[str]) -> pl
         if column.slice(block.start, block.stop - block.start).count()
         or column.name == grid.columns[-1]
     )
-    totals = _where(first.str.contains(TOTAL)) | (_where(first.str.contains(SUMMARY)) & rows.words)
+    totals = contains(first, TOTAL) | (contains(first, SUMMARY) & rows.words)
     # "Total" may also be a category, and is one if it is common.
     totals &= inside & (rows.words | (totals.sum() <= max(3, 0.1 * inside.sum())))
     # A full row between others, with categories but a word for its number, is a row with a gap.
-    has_gap = rows.wide & ~rows.only_words & (np.cumsum((inside & rows.values)[::-1])[::-1] > 0)
-    has_gap &= block.header is None or ~_where(first.eq_missing(first[block.header]))
+    has_gap = rows.wide & ~rows.wordy & (np.cumsum((inside & rows.values)[::-1])[::-1] > 0)
+    has_gap &= block.header is None or first.ne_missing(first[block.header]).to_numpy()
     remarks = inside & rows.words & ~rows.values & ~totals & ~has_gap
     outside = ~inside & ~rows.empty & (np.arange(len(grid)) != block.header)
     for mask, kind in [
@@ -79,16 +80,16 @@ def find_table(grid: pl.DataFrame, options: ReadOptions, notes: list[str]) -> pl
     return _named(grid, block.header, kept, notes)
 
 
-def _where(condition: pl.Series) -> Mask:
-    return condition.fill_null(False).to_numpy()
-
-
-def _is_value(column: pl.Series) -> Mask:
-    """Plain numbers are told apart quickly, and only the rest by their spelling."""
-    found = column.cast(pl.Float64, strict=False).is_not_null().to_numpy().copy()
-    rest = np.flatnonzero(~found & column.is_not_null().to_numpy())
-    found[rest] = column[rest].str.contains(VALUE).to_numpy()
-    return found
+def _kinds(column: pl.Series) -> tuple[Mask, Mask]:
+    """Which cells are values, and which words. Plain numbers need no look at their spelling."""
+    is_value = column.cast(pl.Float64, strict=False).is_not_null().to_numpy(writable=True)
+    is_word = ~is_value & column.is_not_null().to_numpy()
+    if len(rest := np.flatnonzero(is_word)):
+        is_value[rest] = contains(column.gather(rest), VALUE)
+        rest = rest[~is_value[rest]]
+        is_word &= ~is_value
+        is_word[rest] = ~contains(column.gather(rest), IS_MISSING)
+    return is_value, is_word
 
 
 def _classify(grid: pl.DataFrame) -> Rows:
@@ -101,13 +102,10 @@ def _classify(grid: pl.DataFrame) -> Rows:
     width = np.median(filled[sample])
     sample = sample[filled[sample] >= HEADER_SHARE * width]
     for column in grid:
-        seen = column[sample].drop_nulls()
-        seen = seen.filter(~seen.str.to_lowercase().is_in(MISSING))
-        if 2 * _is_value(seen).sum() >= len(seen) > 0:
-            is_value = _is_value(column)
-            others = np.flatnonzero(~is_value & column.is_not_null().to_numpy())
+        is_value, is_word = _kinds(column)
+        if is_value[sample].sum() >= max(is_word[sample].sum(), 1):
             values += is_value
-            words[others] += ~column[others].str.to_lowercase().is_in(MISSING).to_numpy()
+            words += is_word
     # A title that begins with a number, or a header with years among its names, has more words.
     is_first_words = (words > 0) & (np.cumsum((values > 0) & (words == 0)) == 0)
     wide = filled >= max(HEADER_SHARE * width, min(2, width))
@@ -115,7 +113,7 @@ def _classify(grid: pl.DataFrame) -> Rows:
         filled == 0,
         (values > 0) & ~(is_first_words & (words >= values)),
         words > 0,
-        words == filled,
+        (words == filled) | (words > 2),
         wide,
     )
 
@@ -143,7 +141,7 @@ def _blocks(grid: pl.DataFrame, rows: Rows, header_row: int | None) -> list[Bloc
         is_junk |= (
             run[0] > data[0]
             and len(run) == 1
-            and not (rows.only_words[header] or rows.empty[header - 1] or is_repeat)
+            and not (rows.wordy[header] or rows.empty[header - 1] or is_repeat)
         )
         if not is_junk and not (is_repeat and len(candidates) == len(run)):
             last.stop = int(run[0])
@@ -195,7 +193,7 @@ def _named(grid: pl.DataFrame, header: int | None, kept: Mask, notes: list[str])
         if name is None and not column.count():
             continue
         # Such a row has most likely an unquoted separator in it, which has moved its cells along.
-        if index > last_named and column.count() < len(column) / 2 and _is_value(column).any():
+        if index > last_named and column.count() < len(column) / 2 and _kinds(column)[0].any():
             row = places[column.is_not_null().arg_true()[0]] + 1
             raise InputError(
                 f"Row {row} has more cells than the header. Quote any that hold the separator."

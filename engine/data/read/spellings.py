@@ -1,10 +1,13 @@
 """How people spell missing values, numbers, dates and units. A new quirk usually belongs here."""
 
+import re
+
 MISSING = [
     *("", "-", "--", "---", "\u2013", "\u2014", "?", ".", "*", "\\n"),
     *("na", "n/a", "n.a.", "n.a", "nan", "nat", "null", "nil", "<na>", "missing", "no data"),
     *("#n/a", "#na", "#nv", "#div/0!", "#value!", "#ref!", "#num!"),
 ]
+IS_MISSING = f"(?i)^(?:{'|'.join(map(re.escape, MISSING))})$"
 MISSING_AMONG_NUMBERS = ["none", "m", "err", "error", "inf", "-inf"]
 SENTINELS = [-99999.0, -9999.9, -9999.0, -9900.0, -999.9, -999.0, 999.9, 9999.0, 9999.9, 99999.0]
 
@@ -74,3 +77,4 @@ UNIT_CELL = (
 )
 TOTAL = r"(?i)^(?:grand |sub-?)?(?:totals?|totaal|gesamt|summe)\b"
 SUMMARY = r"(?i)^(?:sum|average|avg|mean|min|max|minimum|maximum)\b:?$"
+IS_NUMBER = rf'(?i)^(?:="?)?{NUMBER}(?:{UNIT})?"?$|{IS_MISSING.removeprefix("(?i)")}'

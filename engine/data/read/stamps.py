@@ -6,14 +6,8 @@ from dataclasses import replace
 import polars as pl
 
 from biogp.engine.data.options import ReadOptions, ask
-from biogp.engine.data.read.dates import (
-    CENTURY_PIVOT,
-    Dates,
-    looks_like,
-    read_clock,
-    read_dates,
-    unevenness,
-)
+from biogp.engine.data.read.dates import CENTURY_PIVOT, Dates, read_clock, read_dates, unevenness
+from biogp.engine.data.read.patterns import looks_like
 from biogp.engine.data.read.spellings import PERIOD
 from biogp.engine.data.table import OFFSET, Origin, Table, iso
 from biogp.engine.problems import InputError, counted

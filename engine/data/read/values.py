@@ -2,10 +2,12 @@
 
 from collections import Counter
 
+import numpy as np
 import polars as pl
 
 from biogp.engine.data.options import ReadOptions, ask
 from biogp.engine.data.read import cells, spellings
+from biogp.engine.data.read.patterns import contains, looks_like
 from biogp.engine.data.table import MAX_CATEGORIES, is_caseless
 from biogp.engine.data.write import FORMULA_START
 from biogp.engine.problems import InputError, counted
@@ -13,6 +15,7 @@ from biogp.engine.problems import InputError, counted
 STRAY_SHARE = 0.1  # of a number column's cells may be something else, and one always may
 SAMPLE_ROWS = 1000
 SENTINEL_GAP = 5  # a sentinel is this many times as large as any other value of its column
+CLEAR_POINT = r"\.(\d{0,2}|\d{4,})$|^-?0?\.|\d{4}\."  # one that cannot part thousands
 OTHER_MARK = {".": ",", ",": "."}
 
 
@@ -38,6 +41,8 @@ def _without(series: pl.Series, markers: list[str]) -> pl.Series:
 
 def _as_text(series: pl.Series, notes: list[str]) -> pl.Series:
     series = _without(series.str.strip_chars(), spellings.MISSING)
+    if looks_like(series, f"^{spellings.STAMP}$"):
+        return series
     lowered = series.str.to_lowercase()
     if lowered.is_in(["true", "false"]).all() or lowered.is_in(["yes", "no"]).all():
         return lowered
@@ -90,12 +95,10 @@ def _readings(series: pl.Series) -> tuple[dict[str, pl.Series], pl.Series]:
 
 def _marks(sample: pl.Series) -> set[str]:
     """The decimal marks that a sample can be read with; none if it is mostly not numbers."""
-    if sample.cast(pl.Float64, strict=False).count() == sample.count():
-        return (
-            {"."}
-            if sample.str.contains(r"\.(\d{0,2}|\d{4,})$|^-?0?\.|\d{4}\.").any()
-            else {".", ","}
-        )
+    if sample.cast(pl.Float64, strict=False).null_count() == sample.null_count():
+        return {"."} if contains(sample, CLEAR_POINT).any() else {".", ","}
+    if not looks_like(sample, spellings.IS_NUMBER, 0.25):
+        return set()
     readings, bare = _readings(sample)
     return set(readings) if 2 * next(iter(readings.values())).count() >= bare.count() else set()
 
@@ -104,8 +107,10 @@ def _as_numbers(
     series: pl.Series, kind: int, options: ReadOptions, certain: set[str], notes: list[str]
 ) -> pl.Series | None:
     plain = series.cast(pl.Float64, strict=False)
-    unread = series.filter(plain.is_null()).drop_nulls()
-    is_plain = not _without(unread, spellings.MISSING).count()
+    is_plain = (
+        plain.null_count() == series.null_count()
+        or not _without(series.filter(plain.is_null()), spellings.MISSING).count()
+    )
     has_point = (
         options.decimal == "." or certain == {"."} or (not certain and kind != cells.EITHER_MARK)
     )
@@ -152,15 +157,16 @@ def _choose_mark(
 
 
 def _finite(numbers: pl.Series, notes: list[str]) -> pl.Series:
-    missing = ~numbers.is_finite().fill_null(True)
-    suspect = numbers.is_in(spellings.SENTINELS).fill_null(False)
-    if suspect.any() and (others := numbers.filter(~suspect & ~missing).abs().max()):
-        suspect &= numbers.abs() > SENTINEL_GAP * others  # type: ignore[operator]
+    values = numbers.to_numpy()
+    kept, suspect = np.isfinite(values), np.isin(values, spellings.SENTINELS)
+    if suspect.any() and (largest := np.abs(values[kept & ~suspect]).max(initial=0)):
+        suspect &= np.abs(values) > SENTINEL_GAP * largest
         if suspect.any():
-            value = numbers.filter(suspect)[0]
-            notes.append(
-                f"{numbers.name!r}: read {counted(int(suspect.sum()), 'cell')} of {value:g} as "
-                "missing."
-            )
-            missing |= suspect.fill_null(False)
-    return numbers.set(missing, None) if missing.any() else numbers
+            count = counted(suspect.sum(), "cell")
+            notes.append(f"{numbers.name!r}: read {count} of {values[suspect][0]:g} as missing.")
+            kept &= ~suspect
+    return (
+        numbers
+        if kept.all()
+        else pl.Series(numbers.name, np.where(kept, values, np.nan), nan_to_null=True)
+    )
