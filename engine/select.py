@@ -1,5 +1,7 @@
 """Which model of the front to recommend."""
 
+import math
+
 import numpy as np
 
 from biogp.engine.arrays import Floats
@@ -35,7 +37,12 @@ def select(front: list[Formula], errors: list[float], train: Rows, validation: R
             np.fmin((residuals / train.spread) ** 2, UNDEFINED) * rows.weights / rows.weights.mean()
         )
     held_out = np.maximum(losses.mean(axis=1), EXACT**2)
-    sizes = np.array([size(each) if len(validation) else _unchecked_size(each) for each in front])
+    sizes = np.array(
+        [
+            size(each) if len(validation) else _unchecked_size(each, len(train.inputs))
+            for each in front
+        ]
+    )
     fitted = 2 * np.log(np.maximum(np.array(errors) / train.spread, EXACT))
     scores = np.log(held_out) + fitted + OPTIMISM * sizes / len(train)
     best, shares = np.argmin(scores), losses / held_out[:, None]
@@ -43,9 +50,10 @@ def select(front: list[Formula], errors: list[float], train: Rows, validation: R
     return int(np.argmax(scores - NOISE * doubt <= scores[best]))
 
 
-def _unchecked_size(formula: Formula) -> int:
-    """Leave-one-out pays for the weights, but is as hopeful as training error about the rest."""
-    return 2 * (size(formula) - 2 * len(terms.split(formula)[1]))
+def _unchecked_size(formula: Formula, inputs: int) -> float:
+    """Leave-one-out pays for the weights, but not for the other nodes or for the pick of inputs."""
+    count = len(terms.split(formula)[1])
+    return 2 * (size(formula) - 2 * count) + count * math.log(inputs)
 
 
 def _values(formulas: list[Formula], rows: Rows) -> Floats:

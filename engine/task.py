@@ -54,7 +54,9 @@ def prepare(table: Table, target: str, params: FitParams) -> Task:
         gaps | {each.name: np.isnan(source.values(each)) for each in lags}, rows, notes
     )
     _check_rows(rows, notes)
-    _check_magnitudes(table, [target, *columns, *(each.column for each in lags)])
+    _check_magnitudes(
+        table, [target, params.weights or target, *columns, *(each.column for each in lags)]
+    )
 
     times = source.times if clock else None
     params = params.model_copy(update={"split": split.resolve(params, rows, times)})

@@ -48,6 +48,8 @@ class Plan:
 
     def generations(self) -> Iterator[Island]:
         """Yield the island that is to run the next generation, until there is nothing to gain."""
+        if not self._rows.spread:  # a sample of a target that is nearly always the same
+            return
         if self._params.preset == "paper":
             yield from itertools.repeat(self._island(IDENTITY))
         others = (

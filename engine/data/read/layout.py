@@ -10,25 +10,13 @@ import polars as pl
 from biogp.engine import limits
 from biogp.engine.arrays import Integers, Mask
 from biogp.engine.data.options import ReadOptions, ask
+from biogp.engine.data.read.looks import SAMPLE_ROWS, Looks, classify, kinds
 from biogp.engine.data.read.patterns import contains
-from biogp.engine.data.read.spellings import IS_MISSING, SUMMARY, TOTAL, UNIT_CELL, VALUE
+from biogp.engine.data.read.spellings import SUMMARY, TOTAL, UNIT_CELL
 from biogp.engine.problems import InputError, counted, listed
 
-SAMPLE_ROWS = 200
-HEADER_SHARE = 0.6  # of the table's columns, that a header must fill
 FEWEST_ROWS = 5  # fewer, beside a longer table, are account details or a summary
 MOST_HEADERS = 10_000
-
-
-@dataclass
-class Rows:
-    """What each row of the grid looks like."""
-
-    empty: Mask
-    values: Mask  # it has a number or a date where the table has them
-    words: Mask  # it has text where the table has numbers or dates
-    wordy: Mask  # it is all words, or has several: no mere gap in a row with categories
-    wide: Mask  # it fills most of the table's columns
 
 
 @dataclass
@@ -43,18 +31,22 @@ def find_table(grid: pl.DataFrame, options: ReadOptions, notes: list[str]) -> pl
     limits.CELL_LENGTH.check(max((column.str.len_bytes().max() or 0 for column in grid), default=0))  # type: ignore[arg-type]
     if all(column.is_null().all() for column in grid):
         raise InputError("The file is empty.")
-    rows = _classify(grid)
+    rows = classify(grid)
     block = _choose(_blocks(grid, rows, options.header_row), rows, options)
+    kept = _kept_rows(grid, rows, block, notes)
+    if not kept.any():
+        raise InputError("The file has a header but no rows.")
+    return _named(grid, block.header, kept, notes)
+
+
+def _kept_rows(grid: pl.DataFrame, rows: Looks, block: Block, notes: list[str]) -> Mask:
+    """The block's rows, less those that are no data. The notes count all that are skipped."""
     if block.header is not None and block.start < block.stop:
         block.start += set(grid.row(block.start)) <= {None, "-"}  # a unit row with no units
     inside = np.zeros(len(grid), bool)
     inside[block.start : block.stop] = True
-    first = next(
-        column
-        for column in grid
-        if column.slice(block.start, block.stop - block.start).count()
-        or column.name == grid.columns[-1]
-    )
+    body = grid[block.start : block.stop]
+    first = grid[:, next((place for place, column in enumerate(body) if column.count()), 0)]
     totals = contains(first, TOTAL) | (contains(first, SUMMARY) & rows.words)
     # "Total" may also be a category, and is one if it is common.
     totals &= inside & (rows.words | (totals.sum() <= max(3, 0.1 * inside.sum())))
@@ -74,51 +66,10 @@ def find_table(grid: pl.DataFrame, options: ReadOptions, notes: list[str]) -> pl
                 (np.flatnonzero(mask)[:4] + 1).tolist() + [0] * (int(mask.sum()) - 4), most=4
             )
             notes.append(f"Skipped {counted(mask.sum(), 'row')} {kind}: {places}.")
-    kept = inside & ~(rows.empty | totals | remarks)
-    if not kept.any():
-        raise InputError("The file has a header but no rows.")
-    return _named(grid, block.header, kept, notes)
+    return inside & ~(rows.empty | totals | remarks)
 
 
-def _kinds(column: pl.Series) -> tuple[Mask, Mask]:
-    """Which cells are values, and which words. Plain numbers need no look at their spelling."""
-    is_value = column.cast(pl.Float64, strict=False).is_not_null().to_numpy(writable=True)
-    is_word = ~is_value & column.is_not_null().to_numpy()
-    if len(rest := np.flatnonzero(is_word)):
-        is_value[rest] = contains(column.gather(rest), VALUE)
-        rest = rest[~is_value[rest]]
-        is_word &= ~is_value
-        is_word[rest] = ~contains(column.gather(rest), IS_MISSING)
-    return is_value, is_word
-
-
-def _classify(grid: pl.DataFrame) -> Rows:
-    filled = np.zeros(len(grid), np.int32)
-    values, words = filled.copy(), filled.copy()
-    for column in grid:
-        filled += column.is_not_null().to_numpy()
-    sample = np.flatnonzero(filled)
-    sample = sample[:: -(-len(sample) // SAMPLE_ROWS)]
-    width = np.median(filled[sample])
-    sample = sample[filled[sample] >= HEADER_SHARE * width]
-    for column in grid:
-        is_value, is_word = _kinds(column)
-        if is_value[sample].sum() >= max(is_word[sample].sum(), 1):
-            values += is_value
-            words += is_word
-    # A title that begins with a number, or a header with years among its names, has more words.
-    is_first_words = (words > 0) & (np.cumsum((values > 0) & (words == 0)) == 0)
-    wide = filled >= max(HEADER_SHARE * width, min(2, width))
-    return Rows(
-        filled == 0,
-        (values > 0) & ~(is_first_words & (words >= values)),
-        words > 0,
-        (words == filled) | (words > 2),
-        wide,
-    )
-
-
-def _blocks(grid: pl.DataFrame, rows: Rows, header_row: int | None) -> list[Block]:
+def _blocks(grid: pl.DataFrame, rows: Looks, header_row: int | None) -> list[Block]:
     """Each header, with the rows from the next row of values to the next, different header."""
     data, size = np.flatnonzero(rows.values), len(grid)
     if header_row is not None and header_row > size:
@@ -151,7 +102,7 @@ def _blocks(grid: pl.DataFrame, rows: Rows, header_row: int | None) -> list[Bloc
     return blocks
 
 
-def _best_header(grid: pl.DataFrame, candidates: Integers, rows: Rows) -> int:
+def _best_header(grid: pl.DataFrame, candidates: Integers, rows: Looks) -> int:
     """Of the rows of text just above the values, the last with the most names that are no units."""
     near = candidates[-20:].tolist()
     for above, below in pairwise(near):
@@ -166,7 +117,7 @@ def _best_header(grid: pl.DataFrame, candidates: Integers, rows: Rows) -> int:
     return int(max(near, key=merit) if any(merit(row)[0] for row in near) else near[0])
 
 
-def _choose(blocks: list[Block], rows: Rows, options: ReadOptions) -> Block:
+def _choose(blocks: list[Block], rows: Looks, options: ReadOptions) -> Block:
     sizes = [int(rows.values[block.start : block.stop].sum()) for block in blocks]
     least = min(FEWEST_ROWS, max(sizes))
     tables = [block for block, size in zip(blocks, sizes, strict=True) if size >= least]
@@ -193,7 +144,7 @@ def _named(grid: pl.DataFrame, header: int | None, kept: Mask, notes: list[str])
         if name is None and not column.count():
             continue
         # Such a row has most likely an unquoted separator in it, which has moved its cells along.
-        if index > last_named and column.count() < len(column) / 2 and _kinds(column)[0].any():
+        if index > last_named and column.count() < len(column) / 2 and kinds(column)[0].any():
             row = places[column.is_not_null().arg_true()[0]] + 1
             raise InputError(
                 f"Row {row} has more cells than the header. Quote any that hold the separator."
