@@ -8,10 +8,9 @@ from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from biogp.app.problems import problem
-from biogp.store.settings import Settings
+from biogp.store.settings import LOOPBACK, Settings
 
 PUBLIC = re.compile(r"/(|health|docs|openapi\.json|static(-offline-docs)?/.*)")
-LOOPBACK = re.compile(r"localhost|127(\.\d{1,3}){3}|::1")
 
 
 @dataclass

@@ -6,21 +6,15 @@ import socket
 import sys
 from contextlib import ExitStack
 
-import uvicorn
 from filelock import FileLock, Timeout
 from sqlalchemy.exc import OperationalError
 
-from biogp.app.access import LOOPBACK
-from biogp.app.api import make_api
-from biogp.app.service import Service
-from biogp.app.watcher import Watcher
 from biogp.engine.problems import InputError
 from biogp.store.database import Database
-from biogp.store.settings import Settings
+from biogp.store.settings import LOOPBACK, Settings
 from biogp.worker import logs, pool, reconciler
 from biogp.worker.queue import Bell, make_app
 
-OPEN_REQUEST_SECONDS = 1  # how long a shutdown waits for them
 log = logging.getLogger(__name__)
 
 
@@ -65,16 +59,16 @@ def serve(host: str, port: int, listen_without_keys: bool) -> None:
         address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         ready = f"Ready at {address} (API docs at {address}/docs)."
         database, celery = _migrated(settings), make_app(settings)
-        service = Service(settings, database, Bell(celery), Watcher(database))
+        bell = Bell(celery)
         if settings.broker_url is None:
             stack.enter_context(pool.running(celery, database, settings, ready))
         else:
             log.info(ready)
-        stack.enter_context(reconciler.running(database, service.bell))
-        config = uvicorn.Config(
-            make_api(service), log_config=None, timeout_graceful_shutdown=OPEN_REQUEST_SECONDS
-        )
-        uvicorn.Server(config).run([listener])
+        stack.enter_context(reconciler.running(database, bell))
+
+        from biogp.app import server  # only now, so that the workers start while it loads
+
+        server.run(settings, database, bell, listener)
 
 
 def _own_folder(settings: Settings) -> ExitStack:

@@ -11,9 +11,8 @@ from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.orm import Session
 from sqlalchemy.sql.functions import FunctionElement
 
-# Deleted data is overwritten, its pages go back to the disk, and the log shrinks again.
+# Deleted data is overwritten, and the log shrinks again after a large write.
 SQLITE_PRAGMAS = (
-    "auto_vacuum=FULL",
     "journal_mode=WAL",
     "synchronous=NORMAL",
     "foreign_keys=ON",
@@ -115,5 +114,7 @@ class Database:
 
 
 def _prepare_sqlite(connection: Any, _: Any) -> None:
+    if not connection.execute("PRAGMA page_count").fetchone()[0]:
+        connection.execute("PRAGMA auto_vacuum=FULL")  # deleting gives space back to the disk
     for pragma in SQLITE_PRAGMAS:
         connection.execute(f"PRAGMA {pragma}")

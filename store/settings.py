@@ -10,6 +10,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from sqlalchemy import URL, make_url
 from sqlalchemy.exc import ArgumentError
 
+LOOPBACK = re.compile(r"localhost|127(\.\d{1,3}){3}|::1")
 KEY = re.compile(r"([^:,\s]{1,100}):([!-+\--~]+)")
 
 
