@@ -66,7 +66,7 @@ def main() -> None:
     ]
     with service(True, lease_seconds=LEASE_SECONDS) as (deployment, servers):
         client, kinds, jobs = deployment.client, faults(deployment, **servers, chance=chance), []
-        plan = chance.choices(list(kinds), k=given.faults)
+        plan = chance.sample((list(kinds) * given.faults)[: given.faults], given.faults)
         for done, name in enumerate(plan, 1):
             jobs += [
                 submit(client, index)

@@ -153,18 +153,17 @@ def recover(database: Database) -> list[str]:
     return lost
 
 
-def check_room(database: Database, jobs: int, most: int) -> None:
+def count(database: Database, status: Status, most: int | None = None) -> int:
+    some = select(Job.id).filter_by(status=status).limit(most).subquery()
     with database.read() as session:
-        queued = session.scalar(select(func.count()).where(Job.status == Status.QUEUED)) or 0
-    if queued + jobs > most:
+        return session.scalar(select(func.count()).select_from(some)) or 0
+
+
+def check_room(database: Database, jobs: int, most: int) -> None:
+    if (queued := count(database, Status.QUEUED)) + jobs > most:
         raise BusyError(
             f"The limit is {most:,} queued jobs, and {queued:,} are waiting. Try again later."
         )
-
-
-def any_queued(database: Database) -> bool:
-    with database.read() as session:
-        return bool(session.scalar(select(exists().where(Job.status == Status.QUEUED))))
 
 
 def unfinished(database: Database, ids: set[str]) -> set[str]:

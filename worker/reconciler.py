@@ -8,8 +8,9 @@ from contextlib import contextmanager
 
 from sqlalchemy.exc import SQLAlchemyError
 
-from biogp.store import datasets, jobs
+from biogp.store import datasets, jobs, workers
 from biogp.store.database import Database
+from biogp.store.tables import Status
 from biogp.worker import logs
 from biogp.worker.queue import Bell
 
@@ -22,8 +23,11 @@ def _reconcile(database: Database, bell: Bell, trusts_leases: bool) -> None:
     for job in jobs.recover(database) if trusts_leases else ():
         logs.about(job, log).warning("Job %s lost its worker.", job)
     datasets.remove_abandoned(database)
-    if jobs.any_queued(database):
-        bell.ring()  # once a tick: once a job would flood the broker
+    # Once a tick, and only for an idle process: more would flood the broker.
+    if jobs.count(database, Status.QUEUED, 1) and workers.alive(database) > jobs.count(
+        database, Status.RUNNING
+    ):
+        bell.ring()
 
 
 @contextmanager

@@ -33,7 +33,7 @@ class Island:
     ) -> None:
         search, lanes, linked = params.search, params.threads or 1, link.rows(rows)
         assert search.prey and search.target_prey and search.predators
-        self.params, self._link, self._terminals, self._threads = params, link, terminals, threads
+        self.params, self._link, self.terminals, self._threads = params, link, terminals, threads
         self._prey, self._target_prey = search.prey, search.target_prey
         # The RMSE, in the target's own units, of a model that explains nothing.
         self._spread = linked.spread * math.sqrt(linked.weights.sum() / rows.weights.sum())
@@ -156,4 +156,4 @@ class Island:
         return [[decoded[slot] for slot in own] for own in slots]
 
     def decode(self, slot: int) -> Formula:
-        return decode(self.world.terms[slot], self._terminals, self._customs)
+        return decode(self.world.terms[slot], self.terminals, self._customs)

@@ -1,5 +1,6 @@
 import gzip
 import io
+import resource
 import subprocess
 
 import pytest
@@ -122,6 +123,15 @@ def test_without_keys_the_server_stays_on_loopback():
     assert (refusal.returncode, "--listen-without-keys" in refusal.stderr) == (1, True)
 
 
+@pytest.fixture
+def capped(deployment):
+    api = deployment.api.family()[0]
+    usual = api.rlimit(resource.RLIMIT_DATA)
+    api.rlimit(resource.RLIMIT_DATA, (api.memory_info().data + (700 << 20), usual[1]))
+    yield
+    api.rlimit(resource.RLIMIT_DATA, usual)
+
+
 def far_corner():
     file = io.BytesIO()
     with xlsxwriter.Workbook(file) as book:
@@ -142,7 +152,7 @@ def far_corner():
     ],
     ids=["gzip", "workbook", "columns", "cell", "rows"],
 )
-def test_a_table_past_a_limit_is_refused(client, content):
+def test_a_table_past_a_limit_is_refused_under_a_cap_on_memory(client, content, capped):
     response = client.post("/v1/datasets", files={"file": content()})
     assert (response.status_code, response.json()["detail"][:12]) == (413, "The limit is")
 

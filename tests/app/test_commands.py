@@ -44,5 +44,5 @@ def test_a_second_server_on_the_same_folder_or_port_is_refused(deployment):
 
 
 def test_the_api_process_never_imports_numba():
-    code = "import sys, biogp.app.processes, biogp.app.server, biogp.worker.task; sys.exit('numba' in sys.modules)"
+    code = "import sys, biogp.app.server, biogp.worker.task; sys.exit('numba' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

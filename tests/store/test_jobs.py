@@ -7,7 +7,7 @@ from alembic.migration import MigrationContext
 
 from biogp.engine.data.table import Table
 from biogp.engine.params import FitParams
-from biogp.store import datasets, jobs, models, resources
+from biogp.store import datasets, jobs, models, resources, studies
 from biogp.store.resources import Request
 from biogp.store.tables import Base, Job
 from support import fit_frame, noisy_frame
@@ -99,3 +99,32 @@ def test_a_canceled_job_is_not_run_again(database, submit):
     jobs.recover(database)
     assert status(database, running) == status(database, queued) == "canceled"
     assert jobs.claim(database, LONG) is None
+
+
+def test_a_cancel_reaches_the_worker_and_its_models_are_kept(database, submit, result):
+    id, claim = submit(), jobs.claim(database, LONG)
+    jobs.cancel(database, id)
+    assert not jobs.beat(database, claim, LONG, None)
+    jobs.finish(database, claim, result, PARTS)
+    assert (status(database, id), len(models.front(database, id))) == (
+        "canceled",
+        len(result.models),
+    )
+
+
+def test_a_cancel_outranks_the_last_lost_attempt(database, submit):
+    id = submit()
+    for attempt in range(3):
+        jobs.claim(database, EXPIRED)
+        if attempt == 2:
+            jobs.cancel(database, id)
+        jobs.recover(database)
+    assert status(database, id) == "canceled"
+
+
+def test_a_single_job_is_claimed_before_an_older_studys(database, submit):
+    dataset = resources.fetch(database, Job, first := submit()).dataset
+    plan = {"dataset": dataset, "targets": ["y"], "variants": [{}], "repeats": 2}
+    studies.submit(database, plan, [("y", FitParams())], Request())
+    second = submit()
+    assert [jobs.claim(database, LONG).job for _ in range(2)] == [first, second]

@@ -33,8 +33,10 @@ def unpacked(raw: bytes) -> bytes:
         return raw
     try:
         with gzip.open(io.BytesIO(raw)) as file:
-            # Seeking unpacks without keeping, so a bomb is refused before it takes any memory.
-            size = limits.UNPACKED_BYTES.check(file.seek(limits.UNPACKED_BYTES.most + 1))
+            # It is measured first, so that a bomb is refused before it takes any memory.
+            size = 0
+            while piece := file.read(1 << 18):
+                size = limits.UNPACKED_BYTES.check(size + len(piece))
             file.seek(0)
             return file.read(size)
     except (OSError, EOFError, zlib.error) as error:

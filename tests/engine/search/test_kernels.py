@@ -4,50 +4,18 @@ import numba
 import numpy as np
 import pytest
 
-from biogp.engine.data.rows import Rows
 from biogp.engine.formula.evaluate import evaluate
 from biogp.engine.formula.functions import FUNCTIONS
 from biogp.engine.formula.tree import depth, size
-from biogp.engine.links import IDENTITY
-from biogp.engine.params import FitParams
-from biogp.engine.presets import resolve
 from biogp.engine.search import survival
 from biogp.engine.search.approximations import APPROXIMATIONS
-from biogp.engine.search.island import Island
 from biogp.engine.search.state import NOBODY, PREDATOR
-from biogp.engine.search.terminals import terminals
-from support import noisy_frame
-
-
-def make_rows():
-    frame = noisy_frame(777)
-    weights = np.random.default_rng(1).uniform(0.2, 3, len(frame))
-    return Rows(
-        {name: frame[name].to_numpy() for name in "abc"},
-        frame["y"].to_numpy(),
-        weights,
-        np.arange(777),
-    )
-
-
-ROWS = make_rows()
-
-
-def evolved(generations=14, **params):
-    params = resolve(FitParams(**params), len(ROWS))
-    island = Island(ROWS, IDENTITY, terminals(ROWS, ROWS), params, None, np.random.default_rng(0))
-    for _ in range(generations):
-        island.step(10**9)
-    return island
+from islands import ROWS, evolved, prey_of
 
 
 @pytest.fixture(scope="module", params=["default", "paper"])
 def island(request):
     return evolved(preset=request.param, functions=list(FUNCTIONS), search={"depth": 4})
-
-
-def prey_of(island):
-    return island.population.members[island.population.prey[: island.tally.prey]]
 
 
 def columns_of(island, member):

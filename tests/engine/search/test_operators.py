@@ -1,0 +1,103 @@
+"""The operators. A kernel is also a plain Python function, so these need no compiling."""
+
+import numpy as np
+import pytest
+
+from biogp.engine.formula.custom import Custom
+from biogp.engine.formula.text import parse, write
+from biogp.engine.formula.tree import Call, walk
+from biogp.engine.search import crossover, lattice, mutation, state, survival
+from biogp.engine.search.coding import decode, encode
+from islands import ROWS, evolved, prey_of
+
+pytestmark = pytest.mark.filterwarnings("ignore:overflow")  # the random stream wraps around
+
+
+@pytest.fixture(scope="module")
+def island():
+    return evolved(1, preset="paper")
+
+
+def term_of(text, island):
+    term, own = (
+        np.zeros(1, state.TERM)[0],
+        encode(Custom(tuple("abc"), parse(text)), island.world.rules),
+    )
+    term.length, term.nodes[: len(own)], term.depth = len(own), own, 3
+    return term
+
+
+def outcomes(island, text, change):
+    lane, found = np.zeros(1, state.LANE)[0], set()
+    for _ in range(600):
+        term = term_of(text, island)
+        change(lane, term)
+        found.add(write(decode(term, island.terminals, [])))
+    return found
+
+
+def test_standard_crossover_puts_any_subtree_of_the_donor_anywhere(island):
+    donor = term_of("log(c)", island)
+    found = outcomes(
+        island, "sqrt(a)", lambda lane, term: crossover.standard_crossover(lane, term, donor)
+    )
+    assert found == {"log(c)", "c", "sqrt(log(c))", "sqrt(c)"}
+
+
+def test_height_fair_crossover_cuts_both_at_one_level(island):
+    donor = term_of("log(sqrt(c))", island)
+    found = outcomes(
+        island, "a + log(b)", lambda lane, term: crossover.height_fair_crossover(lane, term, donor)
+    )
+    assert found == {"log(sqrt(c))", "sqrt(c) + log(b)", "a + sqrt(c)", "a + log(c)"}
+
+
+def test_mono_parental_mutation_swaps_two_subtrees(island):
+    found = outcomes(island, "a/log(b)", mutation.mono_parental_mutation)
+    assert found - {"a/log(b)"} == {"log(b)/a", "b/log(a)"}
+
+
+def test_small_mutation_changes_one_node_to_another_of_its_kind(island):
+    before = [*walk(parse("a*log(2.5)"))]
+    for text in outcomes(
+        island, "a*log(2.5)", lambda lane, term: mutation.small_mutation(island.world, lane, term)
+    ):
+        after = [*walk(parse(text))]
+        heads = [
+            [node.function if isinstance(node, Call) else node for node in own]
+            for own in (before, after)
+        ]
+        assert [type(node) for node in after] == [type(node) for node in before]
+        assert sum(a != b for a, b in zip(*heads, strict=True)) <= 1
+
+
+def test_a_cell_has_eight_neighbours_across_the_edges():
+    grid = state.Lattice(5, None, None)
+    assert {lattice.neighbour(grid, 0, direction) for direction in range(8)} == {
+        1,
+        4,
+        5,
+        6,
+        9,
+        20,
+        21,
+        24,
+    }
+
+
+def test_the_purge_kills_those_with_over_30_dominators():
+    island = evolved(1, preset="paper")
+    prey = prey_of(island)
+    dominators = np.triu(prey["complexity"][:, None] <= prey["complexity"], 1).sum(axis=0)
+    survival.purge(island.population, island.lattice)
+    assert (
+        prey_of(island)["error"].tolist()
+        == prey["error"][dominators <= 30].tolist()
+        != prey["error"].tolist()
+    )
+
+
+def test_tuning_finds_an_inner_constant():
+    rows = ROWS.but(target=np.tanh(ROWS.inputs["b"] - 2.46813))
+    island = evolved(10, rows, functions=["sub", "tanh"], max_size=8)
+    assert island.best_error() < 1.01e-5 * rows.spread  # as close as float32 can tell
