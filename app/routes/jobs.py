@@ -1,6 +1,7 @@
 """Jobs: one fit each."""
 
 from collections.abc import AsyncIterator
+from contextlib import suppress
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, File, Response
@@ -56,7 +57,9 @@ async def _after(seconds: float, job: Job, service: Service) -> Job:
 
 async def _accepted(row: tables.Job, service: Service, wait: float, response: Response) -> Job:
     service.bell.ring()
-    job = await _after(wait, await run_in_threadpool(_described, row, service), service)
+    job = Job.model_validate(row)
+    with suppress(*UNAVAILABLE):  # it is stored, and a 503 would have the client send it again
+        job = await _after(wait, await run_in_threadpool(_described, row, service), service)
     response.headers["Location"] = f"/v1/jobs/{job.id}"
     response.status_code = 202 if job.status in UNFINISHED else 200
     return job

@@ -5,13 +5,9 @@ import math
 import numpy as np
 from pydantic import BaseModel
 
-from biogp.engine.arrays import Floats
-from biogp.engine.data.rows import Rows
-from biogp.engine.data.source import Source
-from biogp.engine.data.split import TRAIN, Parts
-from biogp.engine.formula.tree import Formula
 from biogp.engine.predict import OTHER_STEP
-from biogp.engine.statistics.errors import parameters, score
+from biogp.engine.statistics.errors import score
+from biogp.engine.statistics.refitted import Refitted
 from biogp.engine.statistics.uncertainty import student
 from biogp.engine.time.periods import SHORTEST_BILL
 from biogp.engine.time.zones import DAY
@@ -59,48 +55,23 @@ def guideline_14(
     return student(confidence, max(n - p, 1)) * k * spread / abs(fraction)
 
 
-def assess(
-    formula: Formula,
-    fitted: Source,
-    parts: Parts,
-    baseline: Rows,
-    residuals: Floats,
-    reporting_rows: int,
-    fraction: float | None,
-    confidence: float,
-) -> Guideline14:
-    held_out = parts[baseline.places] != TRAIN
+def assess(baseline: Refitted, rows: int, fraction: float | None, confidence: float) -> Guideline14:
+    """For a reporting period of so many rows."""
+    has_held_out, residuals = len(baseline.held_out) > 0, baseline.residuals
     errors = score(
-        [formula], baseline.take(held_out) if held_out.any() else baseline, not held_out.any()
+        [baseline.formula], baseline.held_out if has_held_out else baseline.rows, not has_held_out
     )[0]
-    step, starts = fitted.times.step, fitted.times.start[baseline.places]
-    pairs = (residuals[1:] * residuals[:-1])[np.diff(starts) < OTHER_STEP * step]
-    rho = (
-        float(np.clip(pairs.mean() / np.mean(residuals**2), 0, 0.999))
-        if len(pairs) and residuals.any()
-        else 0.0
-    )
-    fitted_numbers, cv = parameters(formula, baseline.learned), errors.cv_rmse if errors else None
-    months = min(math.ceil(reporting_rows * step / MONTH - 0.5) or 1, LONGEST_FITTED_MONTHS)
-    share = (
-        guideline_14(
-            len(baseline),
-            fitted_numbers,
-            cv,
-            rho,
-            reporting_rows,
-            months,
-            step,
-            fraction,
-            confidence,
-        )
-        if cv is not None and fraction
-        else None
-    )
+    pairs = (residuals[1:] * residuals[:-1])[np.diff(baseline.starts) < OTHER_STEP * baseline.step]
+    rho = float(np.clip(pairs.mean() / np.mean(residuals**2), 0, 0.999)) if pairs.any() else 0.0
+    cv, nmbe, share = errors.cv_rmse if errors else None, errors.nmbe if errors else None, None
+    if cv is not None and fraction:
+        months = min(round(rows * baseline.step / MONTH) or 1, LONGEST_FITTED_MONTHS)
+        n, p = len(baseline.rows), baseline.parameters
+        share = guideline_14(n, p, cv, rho, rows, months, baseline.step, fraction, confidence)
     return Guideline14(
         uncertainty=share,
         cv_rmse=cv,
-        nmbe=errors.nmbe if errors else None,
+        nmbe=nmbe,
         autocorrelation=rho,
-        parameters=fitted_numbers,
+        parameters=baseline.parameters,
     )

@@ -1,35 +1,30 @@
 """Avoided energy: what the baseline predicts for a later period, less what was used."""
 
-import math
-
 import numpy as np
 import polars as pl
 from pydantic import BaseModel, Field
 
-from biogp.engine.arrays import Floats, Mask
+from biogp.engine.arrays import Floats, Integers, Mask
 from biogp.engine.data import choose
 from biogp.engine.data.options import ask
 from biogp.engine.data.recipe import Clock
-from biogp.engine.data.rows import Rows
 from biogp.engine.data.source import Source
-from biogp.engine.data.split import TRAIN, UNUSED, Parts
-from biogp.engine.data.table import OFFSET
-from biogp.engine.formula import terms
-from biogp.engine.formula.evaluate import evaluate
+from biogp.engine.data.split import Parts
+from biogp.engine.data.table import OFFSET, iso
 from biogp.engine.formula.text import write
 from biogp.engine.formula.tree import Formula, names
-from biogp.engine.links import IDENTITY
 from biogp.engine.params import Period, Strict, spelt
 from biogp.engine.predict import OTHER_STEP, apply
 from biogp.engine.problems import InputError, listed
-from biogp.engine.refit import refit
-from biogp.engine.statistics import guideline, uncertainty
-from biogp.engine.statistics.errors import parameters
+from biogp.engine.statistics import guideline
+from biogp.engine.statistics.refitted import Refitted
 from biogp.engine.time import zones
 from biogp.engine.time.duplicates import distinct_rows
 from biogp.engine.time.meters import TargetKind
-from biogp.engine.time.periods import periods
+from biogp.engine.time.periods import Periods, periods
 from biogp.engine.time.zones import HOUR
+
+WHOLE = 0.999  # a change of the clocks is no gap
 
 
 class SavingsParams(Strict):
@@ -72,70 +67,25 @@ class Savings(Totals):
 def savings(
     formula: Formula, fitted: Source, parts: Parts, new: Source, params: SavingsParams
 ) -> Savings:
-    recipe, notes = fitted.recipe, list[str]()
-    clock = _vetted(formula, fitted, new)
-    baseline = fitted.rows(np.flatnonzero(parts != UNUSED), recipe.named(names(formula)))
-    own_terms = [term for _, term in terms.split(recipe.per_day(formula))[1]]
-    refitted = recipe.per_row(refit(IDENTITY, [own_terms], fitted.per_day(baseline))[0])
-    predicted, inputs = apply(refitted, new)
+    clock, notes = _vetted(formula, fitted, new), list[str]()
+    baseline = Refitted(formula, fitted, parts)
+    predicted, inputs = apply(baseline.on_all_rows, new)
     asked = _reporting_rows(new, clock, params.period, notes)
-    gaps = {recipe.target: np.isnan(new.target)} | {
-        name: np.isnan(each) for name, each in inputs.items()
-    }
+    rows = choose.complete_rows({new.recipe.target: np.isnan(new.target)}, asked, notes)
     rows = choose.complete_rows(
-        gaps | {"the prediction": np.isnan(predicted) & ~np.any([*gaps.values()], axis=0)},
-        asked,
-        notes,
+        {name: np.isnan(each) for name, each in inputs.items()}, rows, notes
     )
+    rows = choose.complete_rows({"prediction": np.isnan(predicted)}, rows, notes)
     if not rows.any():
-        raise InputError(
-            " ".join(["No row of the reporting period has both a target and a prediction.", *notes])
-        )
-    reporting = new.rows(np.flatnonzero(rows), recipe.named(names(formula)))
+        raise InputError(" ".join(["No reporting row has both a target and a prediction.", *notes]))
+    reporting = new.rows(np.flatnonzero(rows), baseline.variables)
     scale = _energy_of_one(new, clock, params.target_kind, notes)[reporting.places]
-    times = new.times
-    frame = pl.DataFrame(
-        {
-            "month": zones.as_stamps(
-                "", (times.local + (times.end - times.start) // 2)[reporting.places]
-            ).dt.to_string("%Y-%m"),
-            "predicted": predicted[reporting.places] * scale,
-            "actual": reporting.target * scale,
-        }
+    total, months = _totals(
+        new.times, reporting.places, predicted[reporting.places] * scale, reporting.target * scale
     )
-    sums = [
-        pl.len().alias("rows"),
-        pl.sum("predicted", "actual"),
-        (pl.sum("predicted") - pl.sum("actual")).alias("avoided"),
-    ]
-    total = Totals.model_validate(frame.select(sums).row(0, named=True))
     fraction = total.avoided / total.predicted if total.predicted else None
-    residuals = (baseline.target - evaluate(refitted, baseline.inputs, len(baseline))) * np.sqrt(
-        baseline.weights
-    )
-    searched = parameters(formula, baseline.learned) - len(own_terms) - 1
-    margin = _optimism(formula, baseline, parts, residuals) * uncertainty.of_total(
-        _design(own_terms, fitted, baseline) * np.sqrt(baseline.weights)[:, None],
-        residuals,
-        scale @ _design(own_terms, new, reporting),
-        float(
-            np.sum(
-                scale**2
-                * (times.days[reporting.places] if recipe.days else 1 / baseline.weights.mean())
-            )
-        ),
-        clock.end - clock.start,
-        max(searched, 0),
-        params.confidence,
-    )
-    outside = [
-        (each < baseline.inputs[name].min()) | (each > baseline.inputs[name].max())
-        for name, each in reporting.inputs.items()
-        if name != recipe.days
-    ]
-    ends = zones.as_stamps(
-        "", np.array([times.local[rows].min(), (times.end + times.offset)[rows].max()])
-    )
+    margin = baseline.margin(reporting, scale, params.confidence)
+    start, end = _span(new.times, rows, notes)
     return Savings(
         **total.model_dump(),
         fraction=fraction,
@@ -143,26 +93,44 @@ def savings(
         low=total.avoided - margin,
         high=total.avoided + margin,
         confidence=params.confidence,
-        guideline_14=guideline.assess(
-            formula, fitted, parts, baseline, residuals, len(reporting), fraction, params.confidence
-        ),
-        expression=write(refitted),
-        start=ends[0].isoformat(),
-        end=ends[1].isoformat(),
+        guideline_14=guideline.assess(baseline, len(reporting), fraction, params.confidence),
+        expression=write(baseline.on_all_rows),
+        start=start,
+        end=end,
         rows_left_out=int(asked.sum() - rows.sum()),
-        beyond_range=float(np.any(outside, axis=0).mean()),
-        months=frame.group_by("month").agg(sums).sort("month").to_dicts(),
+        beyond_range=baseline.share_beyond_range(reporting),
+        months=months,
         notes=notes,
     )
 
 
-def _optimism(formula: Formula, baseline: Rows, parts: Parts, residuals: Floats) -> float:
-    """Held-out errors over those of the refit, which are low since the search fitted noise."""
-    held_out = parts[baseline.places] != TRAIN
-    rows = baseline.take(held_out)
-    misses = (rows.target - evaluate(formula, rows.inputs, len(rows))) * np.sqrt(rows.weights)
-    has_evidence = held_out.any() and residuals.any()
-    return max(math.sqrt(np.mean(misses**2) / np.mean(residuals**2)), 1) if has_evidence else 1
+def _totals(
+    times: Periods, rows: Integers, predicted: Floats, actual: Floats
+) -> tuple[Totals, list[Month]]:
+    """A row belongs to the month of its middle."""
+    middles = zones.as_stamps("month", (times.local + (times.end - times.start) // 2)[rows])
+    frame = pl.DataFrame(
+        {"month": middles.dt.to_string("%Y-%m"), "predicted": predicted, "actual": actual}
+    )
+    sums = (
+        pl.len().alias("rows"),
+        pl.sum("predicted", "actual"),
+        (pl.sum("predicted") - pl.sum("actual")).alias("avoided"),
+    )
+    months = frame.group_by("month").agg(sums).sort("month").to_dicts()
+    return Totals(**frame.select(sums).row(0, named=True)), [Month(**each) for each in months]
+
+
+def _span(times: Periods, rows: Mask, notes: list[str]) -> list[str]:
+    covered = np.sum((times.end - times.start)[rows]) / (
+        times.end[rows].max() - times.start[rows].min()
+    )
+    if covered < WHOLE:
+        notes.append(
+            f"The totals are of rows that cover {covered:.1%} of the time from start to end."
+        )
+    ends = np.array([times.local[rows].min(), (times.end + times.offset)[rows].max()])
+    return iso(zones.as_stamps("", ends)).to_list()
 
 
 def _vetted(formula: Formula, fitted: Source, new: Source) -> Clock:
@@ -236,10 +204,3 @@ def _energy_of_one(new: Source, clock: Clock, kind: TargetKind | None, notes: li
             else seconds / HOUR
         )
     return seconds / (origin.native_step or 1) if how == "mean" else np.ones(len(seconds))
-
-
-def _design(own_terms: list[Formula], source: Source, rows: Rows) -> Floats:
-    columns = [
-        evaluate(source.recipe.per_row(term), rows.inputs, len(rows)) for term in [1.0, *own_terms]
-    ]
-    return np.column_stack(columns)
