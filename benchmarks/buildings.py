@@ -30,10 +30,13 @@ def table(names: list[str], **join) -> Table:
 
 
 def commercial() -> Table:
-    """Every fourth week is held out, and another in four validates."""
+    """Every fourth week is held out. A quarter of the others validate, as by default."""
     whole = table(COMMERCIAL)
-    week = (pl.col("time") - datetime(2012, 2, 29)).dt.total_days() // 7 % 4
-    part = week.replace_strict([0, 1, 2, 3], ["train", "validation", "train", "test"])
+    week = (pl.col("time") - datetime(2012, 2, 29)).dt.total_days() // 7
+    other = (
+        pl.when((week - week // 4) % 4 == 3).then(pl.lit("validation")).otherwise(pl.lit("train"))
+    )
+    part = pl.when(week % 4 == 3).then(pl.lit("test")).otherwise(other)
     whole.frame = whole.frame.with_columns(part=part)
     return whole
 
