@@ -75,8 +75,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     commands = {"savings": in_savings, "rows": in_rows}
     parser.add_argument("case", choices=commands)
-    parser.add_argument("--buildings", type=int, default=90)
-    parser.add_argument("--evaluations", type=int, default=50_000)
+    parser.add_argument("--buildings", type=int, default=240)
+    parser.add_argument("--evaluations", type=int, default=40_000)
     given = parser.parse_args()
     commands[given.case](given.buildings, given.evaluations)
 

@@ -99,7 +99,11 @@ class Process:
         return [psutil.Process(self.popen.pid), *psutil.Process(self.popen.pid).children(True)]
 
     def pool(self):
-        return [each for each in self.family() if "spawn_main" in " ".join(each.cmdline())]
+        found = []
+        for process in self.family():
+            with suppress(psutil.NoSuchProcess):
+                found += [process] * ("spawn_main" in " ".join(process.cmdline()))
+        return found
 
     def crash(self):
         kill(self.family())
