@@ -8,7 +8,7 @@ run: .venv/run.installed
 	$(BIN)/biogp serve
 
 test: .venv/test.installed
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses=2 --dist=worksteal
 
 # mypy and import-linter look for packages on disk, so they get the installed layout as links.
 lint: .venv/test.installed .venv/lint.installed

@@ -87,7 +87,7 @@ def burst(with_servers: bool) -> str:
 
 
 def upload(with_servers: bool) -> str:
-    content = noisy_frame(3_400_000).write_csv(float_precision=5).encode()
+    content = noisy_frame(3_050_000).write_csv(float_precision=5).encode()
     with service(with_servers) as (deployment, _), ThreadPoolExecutor(1) as thread:
         client, times = deployment.client, []
         sending = thread.submit(

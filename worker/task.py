@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import os
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -25,6 +26,7 @@ from biogp.worker.heartbeat import Heartbeat
 from biogp.worker.queue import TASK
 
 RETRY_SECONDS = 0.5
+NICENESS = 10  # a search takes all the time it gets, and an API beside it must stay quick
 T = TypeVar("T")
 log = logging.getLogger(__name__)
 
@@ -39,6 +41,7 @@ class Process:
 @cache
 def process() -> Process:
     """Compiling runs on a thread, since Celery kills a process that is slow to start."""
+    os.nice(NICENESS)
     settings = Settings()
     warm_up = Thread(target=_warm_up, name="warm-up", daemon=True)
     warm_up.start()

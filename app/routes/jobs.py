@@ -22,7 +22,7 @@ from biogp.store.database import UNAVAILABLE
 from biogp.store.resources import NotFoundError
 from biogp.store.tables import UNFINISHED
 
-EVENT_SECONDS = 0.25
+EVENT_SECONDS = 0.4
 CANCEL_SECONDS = 60  # longer than a lease, in case the job's worker is dead
 ENDED: dict[int | str, dict[str, Any]] = {
     200: {"model": Job, "description": "The job ended within `Prefer: wait`."}

@@ -80,6 +80,7 @@ def reserve(world: World, population: Population, first_slot: int, most: int) ->
     _mark(population, population.prey, tally.prey, slots)
     _mark(population, population.archive, tally.archive, slots)
     _mark(population, population.retired, tally.retired, slots)
+    population.next_birth[0] = 0
     member, slot, free = 0, first_slot, 0
     planned, tally.births = min(tally.births, most), 0
     for index in range(planned):

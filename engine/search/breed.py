@@ -7,7 +7,7 @@ from biogp.engine.search.columns import copy, correlate, offset, residual_error
 from biogp.engine.search.crossover import crossover
 from biogp.engine.search.directions import keeps_directions
 from biogp.engine.search.grow import grow_ramped
-from biogp.engine.search.jit import entry, kernel
+from biogp.engine.search.jit import entry, fetch_and_add, kernel
 from biogp.engine.search.least_squares import (
     MIN_PIVOT,
     add_term,
@@ -41,30 +41,37 @@ ROUNDING = 3e-7  # of the solver's error, from float32 dot products
 DRIFT_NODES, MOST_DRIFT = 10, 0.03
 PRECISION = 2e-4  # of an error
 TUNING_STEPS = 3
-CHUNK = 4  # births in a row for one lane: a litter shares its parent's columns in the cache
+CHUNK = 10  # births in a row for one lane: a litter shares its parent's columns in the cache
 
 
 @entry
 def breed(world: World, population: Population, lane: Lane) -> None:
-    members = population.members
-    for index in range(population.tally.births):
-        if (index // CHUNK) % lane.lanes != lane.index:
-            continue
-        birth = population.births[index]
-        lane.stream, lane.evaluations, lane.used = birth.stream, 0, 0
-        parent, mate = members[birth.parent], members[birth.mate]
-        if birth.kind == FOUNDER:
-            viable = _found(world, lane)
-        elif birth.kind == TUNED:
-            viable = _retune(world, lane, parent)
-        elif world.rules.paper:
-            viable = _cross(world, lane, parent, mate)
-        else:
-            viable = _vary(world, lane, parent, mate)
-        birth.viable = viable and _confirm(world, lane, birth, parent)
-        birth.evaluations = lane.evaluations
-        if birth.viable:
-            _keep(world, population, lane, birth)
+    """Lanes take a few births at a time, so one that starts late or draws hard ones does fewer."""
+    count = population.tally.births
+    while True:  # numba cannot type this call in the loop's condition
+        start = fetch_and_add(population.next_birth, CHUNK)
+        if start >= count:
+            return
+        for index in range(start, min(start + CHUNK, count)):
+            _bear(world, population, lane, population.births[index])
+
+
+@kernel
+def _bear(world: World, population: Population, lane: Lane, birth: Birth) -> None:
+    lane.stream, lane.evaluations, lane.used = birth.stream, 0, 0
+    parent, mate = population.members[birth.parent], population.members[birth.mate]
+    if birth.kind == FOUNDER:
+        viable = _found(world, lane)
+    elif birth.kind == TUNED:
+        viable = _retune(world, lane, parent)
+    elif world.rules.paper:
+        viable = _cross(world, lane, parent, mate)
+    else:
+        viable = _vary(world, lane, parent, mate)
+    birth.viable = viable and _confirm(world, lane, birth, parent)
+    birth.evaluations = lane.evaluations
+    if birth.viable:
+        _keep(world, population, lane, birth)
 
 
 @kernel

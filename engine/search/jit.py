@@ -76,3 +76,15 @@ def switch(kernels: Sequence[Callable[..., Any]]) -> Callable[[int, tuple[Any, .
         return returns(index, arguments), generate
 
     return cast(Callable[[int, tuple[Any, ...]], Any], intrinsic(typer))
+
+
+def _fetch_and_add(_: Any, counter: Any, step: Any) -> Any:
+    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        address = context.make_array(counter)(context, builder, values[0]).data
+        return builder.atomic_rmw("add", address, values[1], "monotonic")
+
+    return numba.int64(counter, numba.int64), generate
+
+
+# Atomically adds to the first item of an array, and gives what it held.
+fetch_and_add: Callable[[Any, int], int] = intrinsic(_fetch_and_add)

@@ -114,7 +114,6 @@ def make_lanes(world: World, count: int) -> list[Lane]:
     lanes = list(np.zeros(count, state.LANE))
     for index, lane in enumerate(lanes):
         lane.raw = first_pool_slot(world.rules, index)
-        lane.index, lane.lanes = index, count
         lane.slots = lane.raw + 1
         lane.registers = len(world.terms) * world.rules.rows + index * REGISTERS
     return lanes
@@ -141,6 +140,7 @@ def make_population(world: World, lattice: Lattice, random: np.random.Generator)
         archive=np.zeros(MAX_ARCHIVE, np.int64),
         retired=np.zeros(MAX_ARCHIVE, np.int64),
         births=np.zeros(births, state.BIRTH),
+        next_birth=np.zeros(1, np.int64),
         free=np.zeros(len(world.terms) + 1, np.int64),
         marks=np.zeros(len(world.terms) + members, bool),
         edges=np.zeros(cells),

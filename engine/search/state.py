@@ -91,8 +91,6 @@ RULES = _record(
 Lane: TypeAlias = Any
 LANE = _record(  # one thread's random stream and scratch space
     stream=np.uint64,
-    index=int,
-    lanes=int,
     evaluations=int,
     raw=int,  # slot for a column before it is centred
     slots=int,  # first of SCRATCH_SLOTS for terms that may never be kept
@@ -167,6 +165,7 @@ class Population(NamedTuple):
     archive: Integers  # the nondominated of all time, by complexity
     retired: Integers  # an earlier archive, set aside
     births: NDArray[np.record]
+    next_birth: Integers  # one counter, which the lanes share
     free: Integers  # unused slots of the pool
     marks: NDArray[np.bool_]
     edges: Floats  # scratch for ranking

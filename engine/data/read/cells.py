@@ -76,11 +76,13 @@ def grid(raw: bytes, options: ReadOptions, notes: list[str]) -> tuple[pl.DataFra
     # Its ranking is for prose. Among numbers it may put Windows-1252 above valid UTF-8.
     match = min(matches, key=lambda each: each.encoding != "utf_8" or b"\0" in raw, default=None)
     text = b"\0" if match is None else str(match).encode()
+    del matches, match  # each holds the file as text
     if b"\0" in text:
         raise InputError("The file is binary. Save the table as CSV, xlsx or Parquet.")
     if not text or text.isspace():
         raise InputError("The file is empty.")
-    text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if b"\r" in text:
+        text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     limits.ROWS.check(text.count(b"\n") - SAMPLE_LINES)
     separator = _separator(text)
     if separator is None:
@@ -96,8 +98,6 @@ def _sample(text: bytes) -> list[str]:
 
 def _separator(text: bytes) -> str | None:
     """None for columns that are parted by blanks."""
-    import clevercsv
-
     if declared := re.match(rb'"?sep=([,;|\t])', text, re.I):
         return declared[1].decode()
     lines = _sample(text)
@@ -109,6 +109,8 @@ def _separator(text: bytes) -> str | None:
     worded = [line for line in lines if re.search(r"[^\W\d_eET]|[eET]\D", line)] or lines
     marks = [mark for mark in "\t;|," if mark in body and any(mark in line for line in worded)]
     if len(marks) > 1:
+        import clevercsv  # it takes a third of a second to load
+
         try:
             dialect = clevercsv.Detector().detect(body, marks, method="consistency")
         except clevercsv.Error:
