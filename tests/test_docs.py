@@ -3,7 +3,6 @@
 import os
 import re
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -30,11 +29,10 @@ def server(tmp_path_factory):
 
 
 @pytest.mark.skipif(not WITH_SERVERS, reason="set BIOGP_TEST_SERVERS for the long tests")
-@pytest.mark.parametrize("page", filter(examples, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
 def test_a_pages_examples_run(page, server, tmp_path):
     script = "".join(
-        code if kind == "sh" else f"{sys.executable} - <<'END'\n{code}END\n"
-        for kind, code in examples(page)
+        code if kind == "sh" else f"python - <<'END'\n{code}END\n" for kind, code in examples(page)
     )
     script = script.replace("/tmp/", f"{tmp_path}/").replace(
         "localhost:8000", f"localhost:{server.port}"
