@@ -1,6 +1,6 @@
 """Jobs: one fit each."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
 from contextlib import suppress
 from typing import Annotated, Any
 
@@ -37,14 +37,16 @@ class JobRequest(Strict):
 
 
 def _job(id: str, service: ServiceOf) -> Job:
-    return _described(resources.fetch(service.database, tables.Job, id), service)
+    return _described([resources.fetch(service.database, tables.Job, id)], service)[0]
 
 
-def _described(row: tables.Job, service: Service) -> Job:
-    job = Job.model_validate(row)
-    if job.status == tables.Status.QUEUED and not workers.alive(service.database):
-        job.warning = "No worker is alive. The job waits until one starts."
-    return job
+def _described(rows: Iterable[tables.Job], service: Service) -> list[Job]:
+    described = [Job.model_validate(row) for row in rows]
+    queued = [job for job in described if job.status == tables.Status.QUEUED]
+    if queued and not workers.alive(service.database):
+        for job in queued:
+            job.warning = "No worker is alive. The job waits until one starts."
+    return described
 
 
 async def _after(seconds: float, job: Job, service: Service) -> Job:
@@ -59,7 +61,8 @@ async def _accepted(row: tables.Job, service: Service, wait: float, response: Re
     service.bell.ring()
     job = Job.model_validate(row)
     with suppress(*UNAVAILABLE):  # it is stored, and a 503 would have the client send it again
-        job = await _after(wait, await run_in_threadpool(_described, row, service), service)
+        (described,) = await run_in_threadpool(_described, [row], service)
+        job = await _after(wait, described, service)
     response.headers["Location"] = f"/v1/jobs/{job.id}"
     response.status_code = 202 if job.status in UNFINISHED else 200
     return job
@@ -122,7 +125,7 @@ def list_jobs(
     """`studies=false` leaves out the jobs of studies."""
     conditions = [] if studies else [tables.Job.study.is_(None)]
     rows, next = resources.page(service.database, tables.Job, limit, cursor, *conditions)
-    return Page(items=[_described(row, service) for row in rows], next=next)
+    return Page(items=_described(rows, service), next=next)
 
 
 @router.get("/jobs/{id}")
