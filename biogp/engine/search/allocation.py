@@ -55,17 +55,8 @@ WIDEST, WIDEST_A_SQUARED_ROW = 30, 1 / 80
 
 
 def make_world(rows: Rows, terminals: list[Terminal], params: FitParams, lanes: int) -> World:
-    """Slots are the inputs twice, the target, the weights, the lanes' scratch, and the pool."""
-    rules = _rules(rows, params)
-    rules.rows = math.ceil(len(rows) / state.ROW_MULTIPLE) * state.ROW_MULTIPLE
-    rules.target = 2 * len(terminals)
-    rules.root_weights = rules.target + 1
-    pool_slots = min(POOL_BYTES // (VALUE_BYTES * rules.rows), MAX_POOL_SLOTS)
-    slots = first_pool_slot(rules, lanes) + pool_slots
-    memory = _aligned_zeros(slots * rules.rows + lanes * REGISTERS)
-    columns = memory[: slots * rules.rows].reshape(slots, rules.rows)
-
-    inputs = Input.zeros(len(terminals))
+    world = blank_world(rows, len(terminals), params, lanes)
+    columns = columns_of(world)
     samples = np.random.default_rng(params.seed).integers(len(rows), size=state.SAMPLES)
     evaluate = Evaluator(rows.inputs)
     evaluate_nudged = Evaluator({name: nudged(values) for name, values in rows.inputs.items()})
@@ -76,20 +67,42 @@ def make_world(rows: Rows, terminals: list[Terminal], params: FitParams, lanes: 
         columns[slot, len(rows) :] = values[0]  # a term must be defined on the padding too
         columns[len(terminals) + slot] = columns[slot]
         columns[len(terminals) + slot, : len(rows)] = evaluate_nudged(terminal.formula)
-        variable = inputs[slot]
+        variable = world.inputs[slot]
         variable.low, variable.high = terminal.low, terminal.high
         variable.size = size(terminal.formula)
         variable.kurtosis = _allowed_kurtosis(values, rows)
         variable.slopes[: len(terminal.slopes)] = terminal.slopes
         variable.samples[:] = values[samples]
+    return world
 
-    roots = np.sqrt(rows.weights / rows.weights.sum())
-    columns[rules.root_weights, : len(rows)] = roots
-    columns[rules.target, : len(rows)] = (rows.target - rows.level) / rows.spread * roots
+
+def blank_world(rows: Rows, inputs: int, params: FitParams, lanes: int) -> World:
+    """With the rows' target and weights, and with room for so many inputs.
+
+    Slots are the inputs twice, the target, the weights, the lanes' scratch, and the pool.
+    """
+    rules = _rules(rows, params)
+    rules.rows = math.ceil(len(rows) / state.ROW_MULTIPLE) * state.ROW_MULTIPLE
+    rules.target = 2 * inputs
+    rules.root_weights = rules.target + 1
+    pool_slots = min(POOL_BYTES // (VALUE_BYTES * rules.rows), MAX_POOL_SLOTS)
+    slots = first_pool_slot(rules, lanes) + pool_slots
+    memory = _aligned_zeros(slots * rules.rows + lanes * REGISTERS)
     terms = Term.zeros(slots)
     terms[rules.target].unit = 1
     par = np.ones((params.max_size or 0) + 1)
-    return World(rules, memory, terms, inputs, par, rivals=np.zeros((0, 0), bool))
+    world = World(rules, memory, terms, Input.zeros(inputs), par, rivals=np.zeros((0, 0), bool))
+
+    columns, roots = columns_of(world), np.sqrt(rows.weights / rows.weights.sum())
+    columns[rules.root_weights, : len(rows)] = roots
+    columns[rules.target, : len(rows)] = (rows.target - rows.level) / rows.spread * roots
+    return world
+
+
+def columns_of(world: World) -> Memory:
+    """A view of its memory, with a row for each slot."""
+    slots, rows = len(world.terms), world.rules.rows
+    return world.memory[: slots * rows].reshape(slots, rows)
 
 
 def first_pool_slot(rules: Rules, lanes: int) -> int:

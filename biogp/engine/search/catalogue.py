@@ -9,11 +9,16 @@ from biogp.engine.common.arrays import Floats, Mask
 from biogp.engine.front.links import IDENTITY
 from biogp.engine.inputs.rows import Rows
 from biogp.engine.params.fit import FitParams
+from biogp.engine.search import allocation
 from biogp.engine.search.island import Island
 from biogp.engine.search.monitor import Monitor
 from biogp.engine.search.trees.terminals import Terminal
 
 RIDGE = 1e-9  # makes the correlations of terms that add up to others positive definite
+LEAST_GAIN = 1e-5  # of the best error at some size; a generation that gains less has stalled
+# Over the number of entries: the share of the error that a node must remove. The more entries there
+# are, the finer the differences between them.
+NODE_PRICE = 0.5
 
 
 @dataclass(frozen=True)
@@ -39,33 +44,40 @@ def pick_terms(
             before = np.array(island.world.par)
             spent = island.step(budget - monitor.evaluations)
             monitor.record(*spent, lambda: island.describe() | {"best_error": island.best_error()})
-            stalled = stalled + 1 if np.allclose(island.world.par, before, 1e-5, 0) else 0
+            has_gained = (np.array(island.world.par) < (1 - LEAST_GAIN) * before).any()
+            stalled = 0 if has_gained else stalled + 1
             if not monitor.goes_on(island.points):
                 break
     return [[int(str(name)) for name in terms] for terms in island.candidates()]
 
 
 def _island(catalogue: Catalogue, params: FitParams, threads: ThreadPoolExecutor) -> Island:
-    rows = _stand_in(catalogue.covariances)
-    terminals = [Terminal(name, own.min(), own.max(), []) for name, own in rows.inputs.items()]
-    island = Island(rows, IDENTITY, terminals, params, threads, np.random.default_rng(params.seed))
-    island.world = island.world._replace(rivals=catalogue.rivals)
-    island.world.rules.picks_terms = True
-    for entry, size, sign in zip(
-        island.world.inputs, catalogue.sizes, catalogue.signs, strict=True
-    ):
-        entry.size, entry.sign = size, sign
-    return island
+    """An entry is ready as it is, so it needs none of the guards on a term that the search made."""
+    stand_in = _stand_in(catalogue.covariances)
+    entries, target = stand_in[:-1], stand_in[-1]
+    rows = Rows({}, target, np.ones(len(target)), np.arange(len(target)))
+    world = allocation.blank_world(rows, len(entries), params, lanes=1)
+    world = world._replace(rivals=catalogue.rivals)
+    world.rules.picks_terms, world.rules.guards_terms = True, False
+    world.rules.node_price = NODE_PRICE / len(stand_in)
+    allocation.columns_of(world)[: len(entries), : len(rows)] = entries
+    inputs = np.asarray(world.inputs)
+    inputs["size"], inputs["sign"] = catalogue.sizes, catalogue.signs
+    terminals = [Terminal(str(entry), -np.inf, np.inf, []) for entry in range(len(entries))]
+    random = np.random.default_rng(params.seed)
+    return Island(rows, IDENTITY, terminals, params, threads, random, world)
 
 
-def _stand_in(covariances: Floats) -> Rows:
-    """A few rows with these covariances, so that a search costs the same on any table.
+def _stand_in(covariances: Floats) -> Floats:
+    """A few rows of each entry and of the target, so that a search costs the same on any table.
 
-    They are the Cholesky factor's, and its negative's, which makes every mean 0.
+    The Cholesky factor F has the right products, F F', about 0. With one more value, which is
+    the sum of its n others over sqrt(n + 1) - 1, each column has them about its own mean.
     """
-    spreads = np.sqrt(np.diag(covariances))
-    correlations = covariances / np.outer(spreads, spreads)
-    factor = np.linalg.cholesky(correlations + RIDGE * np.eye(len(spreads)))
-    *columns, target = np.hstack([factor, -factor]) * np.sqrt(len(spreads))
-    inputs = {str(entry): column for entry, column in enumerate(columns)}
-    return Rows(inputs, target * spreads[-1], np.ones(len(target)), np.arange(len(target)))
+    count, spreads = len(covariances), np.sqrt(np.diag(covariances))
+    correlations = covariances / spreads / spreads[:, None]
+    correlations[np.diag_indices(count)] += RIDGE
+    factor = np.linalg.cholesky(correlations)
+    columns = np.column_stack([factor, factor.sum(axis=1) / (np.sqrt(count + 1) - 1)])
+    columns[-1] *= spreads[-1] * np.sqrt(count + 1)  # its errors are shown, so it keeps its units
+    return columns

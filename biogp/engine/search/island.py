@@ -20,7 +20,7 @@ from biogp.engine.search.population.guesses import terms_of
 from biogp.engine.search.population.lattice import move
 from biogp.engine.search.population.plant import plant
 from biogp.engine.search.runtime.records import Array
-from biogp.engine.search.runtime.state import SCRATCH_SLOTS, Individual
+from biogp.engine.search.runtime.state import SCRATCH_SLOTS, Individual, World
 from biogp.engine.search.trees.coding import decode, encode_term
 from biogp.engine.search.trees.terminals import Terminal
 
@@ -37,7 +37,9 @@ class Island:
         params: FitParams,
         threads: Executor,
         random: np.random.Generator,
+        world: World | None = None,
     ) -> None:
+        """Unless it is given a `world`, it makes one of the rows and the terminals."""
         search = params.search
         assert search.prey and search.target_prey and search.predators
         self.params = params
@@ -54,7 +56,7 @@ class Island:
         # The RMSE, in the target's own units, of a model that explains nothing.
         self._spread = linked.spread * math.sqrt(linked.weights.sum() / rows.weights.sum())
         lanes = params.threads or 1
-        self.world = allocation.make_world(linked, terminals, params, lanes)
+        self.world = world or allocation.make_world(linked, terminals, params, lanes)
         self._lanes = allocation.make_lanes(self.world, lanes)
         self._first_slot = allocation.first_pool_slot(self.world.rules, lanes)
         most_prey = max(search.prey, search.target_prey)
