@@ -1,15 +1,23 @@
-"""How kernels are compiled and cached."""
+"""How kernels are compiled and cached.
 
+Left to itself, numba optimises each function and makes machine code of it, with copies of all that
+it calls, and then again in each caller. Here a kernel is only translated to LLVM's IR, and each
+entry is optimised once, as a whole. All use of numba's internals is in this file.
+"""
+
+import functools
+import inspect
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar, cast
 
 import numba
 from llvmlite.binding import Linkage
-from numba.core import cgutils
+from numba.core import cgutils, types
 from numba.core.caching import InTreeCacheLocator
 from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler import Compiler
-from numba.extending import intrinsic, register_jitable
+from numba.core.compiler import Compiler, Flags, compile_extra
+from numba.core.registry import cpu_target
+from numba.extending import intrinsic, lower_builtin, type_callable
 
 from biogp.engine.search.runtime import cache
 from biogp.engine.search.runtime.records import Array
@@ -39,20 +47,37 @@ class Locator(InTreeCacheLocator):  # type: ignore[misc]
         return cache.FOLDER.name
 
 
+class KernelLibrary(JITCodeLibrary):  # type: ignore[misc]
+    """A kernel's IR, left as it is for the entries that call it."""
+
+    def _optimize_functions(self, module: Any) -> None:
+        pass
+
+    def finalize(self) -> None:
+        self._finalized = True
+
+    def with_callees(self) -> list[Any]:
+        """At any depth. Each follows a caller, since the linker drops what nothing has called."""
+        return [self, *dict.fromkeys(self._linking_libraries)]
+
+
 class SealedLibrary(JITCodeLibrary):  # type: ignore[misc]
     """An entry's machine code, which calls no copy of a kernel but its own.
 
-    numba copies each callee into its caller's library as a weak symbol, and optimises it again
-    there. Under `fastmath` each pass may reorder a sum, so the copies round differently. A weak
-    symbol resolves to the first copy in the process: the callee's own if it was compiled here,
-    and otherwise that of whichever entry was loaded first. One seed would give several results.
+    numba links callees in as weak symbols. Under `fastmath` the optimiser may reorder a sum, so
+    the copies in two entries can round differently. A weak symbol resolves to the first copy in
+    the process, so one seed would give a result for each order in which the entries were loaded.
     """
 
+    def _optimize_functions(self, module: Any) -> None:
+        pass
+
     def _optimize_final_module(self) -> None:
-        super()._optimize_final_module()
         for function in self._final_module.functions:
             if function.linkage == Linkage.linkonce_odr:
                 function.linkage = Linkage.internal
+        passes, builder = self._codegen._module_pass_manager()
+        passes.run(self._final_module, builder)
 
 
 class EntryCompiler(Compiler):  # type: ignore[misc]
@@ -73,16 +98,43 @@ def _check_digested(function: Callable[..., Any]) -> None:
         )
 
 
-def kernel(function: F) -> F:
-    """Compile a function into the kernels that call it."""
+def _translate(function: Callable[..., Any], arguments: tuple[Any, ...], is_inlined: bool) -> Any:
+    flags = Flags()
+    cpu_target.options.parse_as_flags(flags, OPTIONS | {"nopython": True})
+    flags.forceinline = is_inlined
+    flags.no_compile = flags.no_cpython_wrapper = True
+    typing, target = cpu_target.typing_context, cpu_target.target_context
+    library = KernelLibrary(target.codegen(), function.__qualname__)
+    return compile_extra(typing, target, function, arguments, None, flags, {}, library)
+
+
+def _register(function: F, is_inlined: bool) -> F:
+    """Teach numba to call a function, which is translated once for each set of argument types."""
     _check_digested(function)
-    return cast(F, register_jitable(**OPTIONS)(function))
+    translated = functools.cache(functools.partial(_translate, function, is_inlined=is_inlined))
+
+    @functools.wraps(function)
+    def typer(*given: Any, **named: Any) -> Any:
+        return translated(inspect.signature(function).bind(*given, **named).args).signature
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        callee = translated(signature.args)
+        context.add_linking_libs(callee.library.with_callees())
+        return context.call_internal(builder, callee.fndesc, signature, values)
+
+    type_callable(function)(lambda _: typer)
+    lower_builtin(function, types.VarArg(types.Any))(generate)
+    return function
+
+
+def kernel(function: F) -> F:
+    """Compile a function into the kernels that call it. They must give all its arguments."""
+    return _register(function, is_inlined=False)
 
 
 def inlined(function: F) -> F:
     """Compile a function into the body of each loop that calls it, so that the loop vectorises."""
-    _check_digested(function)
-    return cast(F, register_jitable(forceinline=True, **OPTIONS)(function))
+    return _register(function, is_inlined=True)
 
 
 def entry(function: F) -> F:
