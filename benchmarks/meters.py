@@ -7,7 +7,7 @@ import argparse
 import json
 import re
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cache
@@ -17,7 +17,6 @@ import polars as pl
 
 from benchmarks import references
 from benchmarks.tables import data_dir
-from biogp.engine.fitting.solve import warm_up
 from biogp.engine.model.result import Result
 from biogp.engine.params.fit import FitParams
 from biogp.engine.pipeline import fit
@@ -102,14 +101,11 @@ def run(meter: Meter, table: Table, **params) -> Run:
     return Run(result, seconds, table["kwh"].filter(is_next).to_numpy(), answer)
 
 
-def reference(meter: Meter, table: Table, method: Callable) -> tuple[float, float]:
-    """Next year's RMSE, and the CPU seconds."""
+def years(meter: Meter, table: Table) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The rows that a reference is fitted on, and those that it is judged on."""
     frame = table.frame.drop_nulls().rename({table.time: "time"})
     is_next = frame["time"].dt.year() > meter.year
-    start = time.process_time()
-    predicted = method(frame.filter(~is_next), frame.filter(is_next))
-    seconds = time.process_time() - start
-    return references.rmse(frame["kwh"].filter(is_next).to_numpy(), predicted), seconds
+    return frame.filter(~is_next), frame.filter(is_next)
 
 
 def accuracy(meter: Meter, step: str, given: argparse.Namespace) -> dict[str, float]:
@@ -119,7 +115,8 @@ def accuracy(meter: Meter, step: str, given: argparse.Namespace) -> dict[str, fl
     if step == "bills":
         base = run(meter, table, algorithm="change_point").rmse
     else:
-        base = reference(meter, table, references.towt)[0]
+        fitted, later = years(meter, table)
+        base = references.rmse(later["kwh"].to_numpy(), references.towt(fitted, later))
     if given.show:
         print(f"{meter.name} {ours.rmse / base:.2f} {selected.display}")
     row = {
@@ -132,8 +129,12 @@ def accuracy(meter: Meter, step: str, given: argparse.Namespace) -> dict[str, fl
     if given.peers and step != "bills":
         row["no place"] = run(meter, meter.table(step, zone=None)).rmse / base
         row["own towt"] = run(meter, table, algorithm="towt").rmse / base
-        error, row["OpenDSM seconds"] = reference(meter, table, references.opendsm)
-        row["OpenDSM"] = error / base
+        predicted, seconds = references.opendsm(fitted, later)
+        row["OpenDSM"] = references.rmse(later["kwh"].to_numpy(), predicted) / base
+        row["OpenDSM seconds"] = seconds
+        row["time over OpenDSM"] = ours.seconds / seconds
+        if given.show:
+            print(f"  {ours.seconds:.2f} s, and OpenDSM {seconds:.2f} s", flush=True)
     return row
 
 
@@ -172,7 +173,7 @@ def summarise(step: str, rows: pl.DataFrame) -> None:
         with np.errstate(divide="ignore"):
             geometric = np.exp(np.log(known.to_numpy()).mean())
         print(
-            f"  {column.name:16} mean {known.mean():.3f}, geometric {geometric:.3f}, "
+            f"  {column.name:17} mean {known.mean():.3f}, geometric {geometric:.3f}, "
             f"median {known.median():.3f}, from {known.min():.2f} to {known.max():.2f} "
             f"({len(known)})",
             flush=True,
@@ -185,15 +186,17 @@ def main() -> None:
     parser.add_argument("case", choices=cases)
     parser.add_argument("steps", nargs="+", choices=["daily", "hourly", "bills"])
     parser.add_argument("--meters", choices=["all", "tuning", "aside"], default="all")
+    parser.add_argument("--every", type=int, default=1, help="take only every so many of those")
     parser.add_argument("--peers", action="store_true", help="also OpenDSM, and fits with no zone")
     parser.add_argument("--show", action="store_true", help="print the formulas")
     parser.add_argument("--params", type=json.loads, default={}, help="JSON, added to each fit's")
     given = parser.parse_args()
-    warm_up()
+    case, chosen = cases[given.case], list(meters(given.meters))[:: given.every]
     for step in given.steps:
-        rows = pl.DataFrame([cases[given.case](each, step, given) for each in meters(given.meters)])
+        case(chosen[0], step, given)  # not counted: both sides import and compile on a first fit
+        rows = pl.DataFrame([case(each, step, given) for each in chosen])
         summarise(step, rows)
-        if given.meters == "all":
+        if given.meters == "all" and given.every == 1:
             summarise(f"{step}, kept aside", rows[2::3])
 
 

@@ -2,6 +2,7 @@
 
 import logging
 import re
+import time
 import warnings
 
 import numpy as np
@@ -30,26 +31,33 @@ def towt(fitted: pl.DataFrame, later: pl.DataFrame) -> np.ndarray:
     return design[rows:] @ np.linalg.lstsq(own.T @ own, own.T @ use, 1e-12)[0]
 
 
-def opendsm(fitted: pl.DataFrame, later: pl.DataFrame) -> np.ndarray:
-    """NaN where it fails. It gets wall-clock times as UTC, since it fails on Britain's changes."""
-    from opendsm import eemeter
+def opendsm(fitted: pl.DataFrame, later: pl.DataFrame) -> tuple[np.ndarray, float]:
+    """Its predictions, and the CPU seconds in which it checked the baseline's data and fitted it.
 
-    def table(frame: pl.DataFrame):
-        fahrenheit = pl.col("temperature") * 1.8 + 32
-        own = frame.select("time", fahrenheit, observed="kwh", ghi="solar").unique(
-            "time", keep="first"
-        )
-        return own.sort("time").to_pandas().set_index("time").tz_localize("UTC")
+    Both are NaN where it fails. It gets wall-clock times as UTC, since it fails on Britain's
+    changes of the clocks.
+    """
+    from opendsm import eemeter
 
     kind = "Hourly" if fitted["time"].dt.hour().max() else "Daily"
     columns = ["temperature", "observed", *(["ghi"] if kind == "Hourly" else [])]
+    before, after = _for_opendsm(fitted)[columns], _for_opendsm(later)[columns]
     logging.disable(logging.WARNING)
     with warnings.catch_warnings(action="ignore"):
         try:
-            baseline = getattr(eemeter, f"{kind}BaselineData")(table(fitted)[columns], True)
-            reporting = getattr(eemeter, f"{kind}ReportingData")(table(later)[columns], True)
+            start = time.process_time()
+            baseline = getattr(eemeter, f"{kind}BaselineData")(before, True)
             model = getattr(eemeter, f"{kind}Model")().fit(baseline, ignore_disqualification=True)
+            seconds = time.process_time() - start
+            reporting = getattr(eemeter, f"{kind}ReportingData")(after, True)
             predicted = model.predict(reporting, ignore_disqualification=True)["predicted"]
         except Exception:
-            return np.full(len(later), np.nan)
-    return predicted.tz_localize(None).reindex(later["time"].to_numpy()).interpolate().to_numpy()
+            return np.full(len(later), np.nan), np.nan
+    on_our_rows = predicted.tz_localize(None).reindex(later["time"].to_numpy())
+    return on_our_rows.interpolate().to_numpy(), seconds
+
+
+def _for_opendsm(frame: pl.DataFrame):
+    fahrenheit = pl.col("temperature") * 1.8 + 32
+    own = frame.select("time", fahrenheit, observed="kwh", ghi="solar").unique("time", keep="first")
+    return own.sort("time").to_pandas().set_index("time").tz_localize("UTC")

@@ -3,45 +3,8 @@
 import numpy as np
 
 from biogp.engine.common.arrays import Floats, Integers
-from biogp.engine.common.stopping import checkpoint
 from biogp.engine.inputs.calendar import SATURDAY
-
-ROUNDING = 1e-13  # of a variance: what is left of a column that the cells explain
-DEPENDENT = 1e-10  # of the largest singular value
-
-
-def cell_means(cell: Integers, values: Floats, cells: int, weights: Floats | None = None) -> Floats:
-    """A cell with no rows gets the mean of all."""
-    weights = np.ones(len(cell)) if weights is None else weights
-    totals, sums = np.bincount(cell, weights, cells), np.bincount(cell, weights * values, cells)
-    return np.where(totals, sums / np.where(totals, totals, 1), sums.sum() / totals.sum())
-
-
-def covariances_within(cell: Integers, columns: Floats, weights: Floats) -> Floats:
-    """Those of the rows of `columns`, once each cell's mean is taken out of them."""
-    checkpoint(columns.size)
-    shares, order = weights / weights.sum(), np.argsort(cell, kind="stable")
-    firsts = np.unique(cell[order], return_index=True)[1]
-    roots = np.sqrt(shares[order])
-    scaled = columns.take(order, axis=1)
-    scaled -= (columns @ shares)[:, None]  # or a large level would swamp the digits
-    scaled *= roots
-    between = np.add.reduceat(scaled * roots, firsts, axis=1)
-    between /= np.sqrt(np.add.reduceat(shares[order], firsts))
-    within: Floats = scaled @ scaled.T - between @ between.T
-    return within
-
-
-def slopes_within(cell: Integers, covariates: Floats, target: Floats, weights: Floats) -> Floats:
-    """The least-squares slopes of the rows of `covariates`, beside a level for each cell."""
-    both = np.vstack([covariates, target])
-    scales = both.std(axis=1)
-    scales[scales == 0] = 1
-    products = covariances_within(cell, both / scales[:, None], weights)
-    products[np.abs(products) < ROUNDING] = 0
-    scaled = np.linalg.lstsq(products[:-1, :-1], products[:-1, -1], DEPENDENT)[0]
-    slopes: Floats = scaled * scales[-1] / scales[:-1]
-    return slopes
+from biogp.engine.inputs.cells import Cells, cell_means
 
 
 def usual_levels(cell: Integers, cells: int, values: Floats, weights: Floats) -> Floats:
@@ -72,5 +35,5 @@ def rounded_levels(levels: Floats) -> list[float]:
 def schedule(cell: Integers, cells: int, covariates: Floats, target: Floats) -> list[float]:
     """The target's level in each cell of the week, with the covariates at their means."""
     weights = np.ones(len(cell))
-    effect = slopes_within(cell, covariates, target, weights) @ covariates
+    effect = Cells(cell, weights).slopes(covariates, target) @ covariates
     return rounded_levels(usual_levels(cell, cells, target - effect + effect.mean(), weights))

@@ -1,6 +1,6 @@
 """A recipe applied to a table: the values of its variables and its target on every row."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from copy import copy
 from functools import cached_property, partial
 from itertools import pairwise
@@ -45,6 +45,7 @@ class Source:
         self._earlier: dict[int, tuple[Integers, Mask]] = {}
         self._categories: dict[str, tuple[pl.Series, Integers]] = {}
         self._smooth: dict[tuple[str, int], Floats] = {}
+        self._special: dict[Hashable, Floats] = {}
 
     def with_recipe(self, recipe: Recipe) -> Self:
         """For a recipe that has grown by inputs: the rows' times and target stay as they are."""
@@ -114,7 +115,7 @@ class Source:
             case "time":
                 return calendar.values(variable, self.times)
             case "dates":
-                return self.times.share_of_days(partial(is_special, variable))
+                return self._special_days(variable)
             case "smoothed":
                 return self._smoothed(variable.column, variable.half_life_seconds or 0)
             case "lag":
@@ -123,6 +124,19 @@ class Source:
                 assert variable.base is not None and variable.side is not None
                 return degree_days(self.daily(variable.column), variable.base, variable.side)
         return numbers(self.table[variable.column])
+
+    def values_at(self, variable: Variable, places: Integers) -> Floats:
+        """Those of some rows. What the clock alone decides is not worked out for the others."""
+        if variable.kind == "time" and not variable.is_derived:
+            checkpoint(len(places))
+            return calendar.values(variable, self.times.take(places))
+        return self.values(variable)[places]
+
+    def _special_days(self, variable: Variable) -> Floats:
+        days = variable.region, tuple(variable.dates or ()), tuple(variable.yearly or ())
+        if days not in self._special:
+            self._special[days] = self.times.share_of_days(partial(is_special, variable))
+        return self._special[days]
 
     def _indicator(self, column: str, level: str) -> Floats:
         """A category's text is compared once for each of its values, not for each row."""
@@ -195,7 +209,7 @@ class Source:
             weights = numbers(self.table[self.recipe.weights])[which]
         if self.recipe.days:  # as weighting the amount a day by days does
             weights = weights / self.times.days[which]
-        inputs = {variable.name: self.values(variable)[which] for variable in variables}
+        inputs = {variable.name: self.values_at(variable, which) for variable in variables}
         directions: dict[str, int] = {
             each.name: each.direction for each in variables if each.direction
         }

@@ -10,7 +10,7 @@ from biogp.engine.buildings.baselines.baseline import Baseline, written
 from biogp.engine.buildings.baselines.grammar import Term
 from biogp.engine.buildings.baselines.level import Level
 from biogp.engine.buildings.baselines.site import Site
-from biogp.engine.inputs.schedule import covariances_within
+from biogp.engine.inputs.cells import Cells
 from biogp.engine.params.presets import SEARCH_ROWS
 
 BASES = 40  # tried across the temperature's own range, since its unit is unknown
@@ -31,8 +31,8 @@ def best_hinges(site: Site, flags: list[Term]) -> list[Term]:
     low, high = np.nanquantile(site.daily_temperatures, [0.05, 0.95])
     bases = sorted({grammar.rounded_base(site, base) for base in np.linspace(low, high, BASES)})
     hinges = [Term(kind, name, base) for kind in grammar.SIDES for base in bases]
-    columns = np.vstack([grammar.columns(site, flags + hinges), site.rows.target])
-    products = covariances_within(np.zeros(rows, np.int64), columns, site.rows.weights)
+    columns = grammar.columns_and_target(site, flags + hinges)
+    products = Cells(np.zeros(rows, np.int64), site.rows.weights).deviations(columns).covariances()
     count = len(flags)
     fixed, shared = products[:count, :count], products[:count, count:]
     products = products[count:, count:] - shared.T @ np.linalg.pinv(fixed, 1e-10) @ shared

@@ -4,7 +4,7 @@ import numpy as np
 
 from biogp.engine.buildings.baselines.days import FEWEST_FOR_ODD, Days, spread
 from biogp.engine.common.arrays import Floats, Integers, Mask
-from biogp.engine.inputs.schedule import cell_means
+from biogp.engine.inputs.cells import cell_means
 from biogp.engine.inputs.special_days import day_of_year
 
 Span = tuple[str, str]  # its first and last day, as MM-DD

@@ -6,13 +6,15 @@ import numpy as np
 
 from biogp.engine.buildings.baselines.site import Site
 from biogp.engine.common.arrays import Floats, Integers
-from biogp.engine.inputs.schedule import cell_means
+from biogp.engine.inputs.cells import cell_means
 from biogp.engine.statistics.outliers import NORMAL_MAD
+from biogp.engine.statistics.quantiles import quantiles
 from biogp.engine.tables.time.zones import DAY
 
 ODD = 2.5  # standard deviations; a day that misses by more weighs less, as in Huber's estimate
 SPIKE = 4  # standard deviations; a lone day that misses by more counts as if it had missed by this
 FEWEST_FOR_ODD = 28  # days or bills, among which one can be called odd
+ORDINARY_SHARE = 0.98  # of the days; the few that miss by more do not widen the spread
 
 
 @dataclass(frozen=True)
@@ -65,5 +67,6 @@ def _huber_weights(misses: Floats, deviations: float) -> Floats:
 def spread(misses: Floats) -> float:
     """A standard deviation that odd days do not raise much, nor a summer of zeros lower."""
     sizes = np.abs(misses)
-    ordinary = np.minimum(sizes, np.quantile(sizes, 0.98))
-    return float(max(NORMAL_MAD * np.median(sizes), np.sqrt(np.mean(ordinary**2)) / 2))
+    median, largest_ordinary = quantiles(sizes, [0.5, ORDINARY_SHARE])
+    ordinary = np.minimum(sizes, largest_ordinary)
+    return float(max(NORMAL_MAD * median, np.sqrt(np.mean(ordinary**2)) / 2))

@@ -12,10 +12,9 @@ from biogp.engine.buildings.baselines.days import Days
 from biogp.engine.buildings.baselines.grammar import SIDES, SIGNS, Gates, Term
 from biogp.engine.buildings.baselines.level import Level, find_level
 from biogp.engine.buildings.baselines.site import HOURS_A_WEEK, Site
-from biogp.engine.buildings.baselines.weights import Solution
+from biogp.engine.buildings.baselines.weights import Estimate, Solution, Solver
 from biogp.engine.common.arrays import Floats, Mask
-from biogp.engine.formula.tree import size
-from biogp.engine.inputs.schedule import cell_means, covariances_within
+from biogp.engine.inputs.cells import cell_means
 from biogp.engine.inputs.special_days import yearly_variable
 from biogp.engine.params.presets import SEARCH_ROWS
 from biogp.engine.search.catalogue import Catalogue
@@ -37,9 +36,15 @@ LEAST_CONTRAST = 0.02  # of the mean, between the busiest and the quietest time 
 
 class Evolution:
     def __init__(
-        self, site: Site, pick: Picker, has_room_for_steps: bool, has_time: Callable[[], bool]
+        self,
+        site: Site,
+        pick: Picker,
+        has_room_for_steps: bool,
+        has_time: Callable[[], bool],
+        search_rows: int,
     ) -> None:
-        self._has_time = has_time
+        """Terms are chosen on a sample of at most `search_rows`, and tuned on all rows."""
+        self._has_time, self._search_rows = has_time, search_rows
         self._measured, self._ordinary_weights = site.rows, site.rows.weights
         self._site, self._pick, self._has_room_for_steps = site, pick, has_room_for_steps
         self._days, self._day_of_row = Days.of(site), site.times.local // DAY
@@ -55,47 +60,46 @@ class Evolution:
         self._learn_closures(None)
         self._learn_occupancy()
         self._learn_spikes()
-        choices, best = self._search()
-        solution = self._solved(choices[best])
+        solution = self._solved(self._search()[1])
         self._learn_closures(solution)
         self._learn_level(solution)
         self._learn_plant_schedules(solution)
         choices, best = self._search()
         if self._level.dates:  # the first terms and closures were chosen to fit across the step
-            if any(term.input == self._closure_names[1] for term in choices[best]):
-                self._learn_closures(self._solved(choices[best]))
-            self._learn_level(self._solved(choices[best]))
+            if any(term.input == self._closure_names[1] for term in best):
+                self._learn_closures(self._solved(best))
+            self._learn_level(self._solved(best))
             choices = self._search()[0]
-        solutions = [self._solved(terms) for terms in choices]
-        selected = self._pruned(min(solutions, key=self._tuned_score))
-        shorter = [each for each in solutions if len(each.terms) < len(selected.terms)]
-        longer = [each for each in solutions if len(each.terms) > len(selected.terms)]
+        solver = Solver(self._site)
+        estimates = [self._tuned(solver, terms) for terms in choices]
+        selected = self._pruned(solver, min(estimates, key=self._tuned_score))
+        shorter = [each for each in estimates if len(each.terms) < len(selected.terms)]
+        longer = [each for each in estimates if len(each.terms) > len(selected.terms)]
         return [self._finished(each) for each in [*shorter, selected, *longer]], len(shorter)
 
-    def _search(self) -> tuple[list[list[Term]], int]:
+    def _search(self) -> tuple[list[list[Term]], list[Term]]:
+        """The best terms of each number, fewest first, and the best of all."""
         site = self._site
-        if len(site.rows) > SEARCH_ROWS:
-            site = replace(site, rows=site.rows.sample(SEARCH_ROWS))
+        if len(site.rows) > self._search_rows:
+            site = replace(site, rows=site.rows.sample(self._search_rows))
         terms = grammar.catalogue(site, self._gates)
-        columns = np.vstack([grammar.columns(site, terms), site.rows.target])
-        covariances = covariances_within(site.cell, columns, site.rows.weights)
-        varies = np.diag(covariances) > EXACT * columns.var(axis=1)
-        varies &= np.ptp(columns, axis=1) > 0
+        deviations = site.within_cells.deviations(grammar.columns_and_target(site, terms))
+        covariances = deviations.covariances()
+        varies = covariances.diagonal() > EXACT * deviations.between
         if not (varies[-1] and varies[:-1].any()):
-            return [[]], 0
+            return [[]], []
         terms = [term for term, kept in zip(terms, varies, strict=False) if kept]
-        covariances = covariances[np.ix_(varies, varies)]
-        sizes = [size(grammar.formula(term)) for term in terms]
+        covariances = covariances[varies][:, varies]
         signs = [SIGNS.get(term.kind, 0) for term in terms]
-        picks = self._pick(Catalogue(covariances, sizes, signs, grammar.rivals(site, terms)))
+        catalogue = Catalogue(covariances, grammar.sizes(terms), signs, grammar.rivals(site, terms))
+        picks = [own for own in self._pick(catalogue) if len(own) <= self._most_terms]
 
         scored = sorted((self._score(covariances, terms, own), sorted(own)) for own in [[], *picks])
         by_count: dict[int, list[Term]] = {}
         for _, own in scored:
             by_count.setdefault(len(own), [terms[entry] for entry in own])
-        counts = sorted(count for count in by_count if count <= self._most_terms)
-        best = next(len(own) for _, own in scored if len(own) in counts)
-        return [by_count[count] for count in counts], counts.index(best)
+        best = next(iter(by_count.values()))
+        return sorted(by_count.values(), key=len), best
 
     @property
     def _most_terms(self) -> int:
@@ -115,24 +119,26 @@ class Evolution:
         free_share = max(len(self._days) - 1 - 2 * len(terms), 1) / len(self._days)
         return self._price * sum(self._costs.get(term.kind, 1) for term in terms) / free_share
 
-    def _tuned_score(self, solution: Solution) -> float:
+    def _tuned_score(self, estimate: Estimate) -> float:
         least = EXACT * self._site.rows.target.var() or 1
-        return math.log(max(solution.error, least)) + self._price_of(solution.terms)
+        return math.log(max(estimate.error, least)) + self._price_of(estimate.terms)
 
-    def _pruned(self, solution: Solution) -> Solution:
+    def _pruned(self, solver: Solver, estimate: Estimate) -> Estimate:
         """A term may only have made up for a balance point that was not tuned yet."""
-        while (terms := solution.terms) and self._may_tune():
+        while (terms := estimate.terms) and self._may_tune():
             rests = [[other for other in terms if other is not term] for term in terms]
-            trials = [weights.solve_physically(self._site, rest) for rest in rests]
-            trial = weights.tuned(self._site, min(trials, key=self._tuned_score))
-            if self._tuned_score(trial) > self._tuned_score(solution):
+            trial = solver.tuned(min(map(solver.physical, rests), key=self._tuned_score))
+            if self._tuned_score(trial) > self._tuned_score(estimate):
                 break
-            solution = trial
-        return solution
+            estimate = trial
+        return estimate
+
+    def _tuned(self, solver: Solver, terms: list[Term]) -> Estimate:
+        estimate = solver.physical(terms)
+        return solver.tuned(estimate) if self._may_tune() else estimate
 
     def _solved(self, terms: list[Term]) -> Solution:
-        solution = weights.solve_physically(self._site, terms)
-        return weights.tuned(self._site, solution) if self._may_tune() else solution
+        return weights.completed(self._site, self._tuned(Solver(self._site), terms))
 
     def _may_tune(self) -> bool:
         """On few rows it is so quick that even a stopped fit does it."""
@@ -224,9 +230,9 @@ class Evolution:
         slopes: Floats = (np.maximum(products, 0) / np.where(squares > 0, squares, np.inf))[group]
         return slopes
 
-    def _finished(self, solution: Solution) -> Baseline:
+    def _finished(self, estimate: Estimate) -> Baseline:
         """Odd days shape no term, but they count in the total, as they will next year."""
-        rows = self._measured
+        rows, solution = self._measured, weights.completed(self._site, estimate)
         floor = self._site.is_never_negative
         usual = np.maximum(solution.predicted, 0) if floor else solution.predicted
         predicted = rows.mean(self._level.applied(self._day_of_row, usual))

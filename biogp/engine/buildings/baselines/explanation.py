@@ -83,7 +83,7 @@ class Explainer:
         temperature = f"the {_smoothing(self._variable(term))}temperature"
         side, base = "below" if term.kind == "heating" else "above", f"{term.base:g}{self._degrees}"
         cost = f"Each degree {side} that {self._change(weight, term.gate)}."
-        beyond = SIDES[term.kind] * (grammar.temperatures(self._site, term) - term.base) > 0
+        beyond = SIDES[term.kind] * (grammar.temperatures(self._site, term.input) - term.base) > 0
         start = term.kind.capitalize() if is_first else f"More {term.kind}"
         if beyond.mean() > NEARLY_ALL:
             seen = "in all the weather that was seen"

@@ -13,6 +13,7 @@ from biogp.engine.fitting.outcome import Outcome
 from biogp.engine.formula.tree import size
 from biogp.engine.inputs.rows import Rows
 from biogp.engine.params.fit import FitParams
+from biogp.engine.params.presets import SEARCH_ROWS
 from biogp.engine.search.catalogue import pick_terms
 from biogp.engine.search.monitor import UNLIMITED, Monitor
 
@@ -20,6 +21,8 @@ MOST_SEARCHES = 3 * (1 + FOLDS)  # they share the budget equally
 # Generations, each of which tries every term about twice. A fold's terms are never shown, so
 # it matters less that another seed would find the same.
 PATIENCE, PATIENCE_ON_A_FOLD = 30, 4
+# The hours of one day tell much the same, so a dozen of each hour of the week find as good terms.
+SEARCH_ROWS_ON_A_FOLD = 2048
 SHELL_NODES, STEP_NODES = 4, 10  # "days*" and the floor; two steps
 ROOM_FOR_STEPS = 30  # nodes; under a tighter bound, terms come first
 
@@ -33,19 +36,17 @@ def evolve(site: Site, parts: list[Rows], params: FitParams, monitor: Monitor) -
     pick = partial(pick_terms, params=narrowed, monitor=monitor, evaluations=evaluations)
 
     def on_a_fold(own: Site) -> list[Baseline]:
+        if not _goes_on(monitor):
+            return []
         quick = partial(pick, patience=PATIENCE_ON_A_FOLD)
+        evolution = Evolution(own, quick, has_steps, monitor.has_time, SEARCH_ROWS_ON_A_FOLD)
         found: list[Baseline] = []
         with suppress(StoppedError), only_while(monitor.has_time):
-            found = (
-                Evolution(own, quick, has_steps, monitor.has_time).run()[0]
-                if _goes_on(monitor)
-                else []
-            )
+            found = evolution.run()[0]
         return found if _goes_on(monitor) else []
 
-    baselines, best = Evolution(
-        site, partial(pick, patience=PATIENCE), has_steps, monitor.has_time
-    ).run()
+    thorough = partial(pick, patience=PATIENCE)
+    baselines, best = Evolution(site, thorough, has_steps, monitor.has_time, SEARCH_ROWS).run()
     tried = try_out(baselines, on_a_fold, site, parts, params.split.method == "folds")
     front = _nondominated(tried, tried[best])
     outcome = Outcome([each.found(Explainer(each.baseline).sentences()) for each in front])

@@ -4,16 +4,16 @@ Degrees beyond a balance point never weigh less than 0, and what multiplies them
 negative. So the response to temperature has no hump, and ends in straight lines.
 """
 
-import math
+from functools import cache, lru_cache, partial
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from biogp.engine.buildings.baselines.site import Site
 from biogp.engine.common.arrays import Floats, Mask
-from biogp.engine.formula.tree import Formula, call
-from biogp.engine.inputs.schedule import covariances_within
+from biogp.engine.formula.tree import Formula, call, size
 from biogp.engine.inputs.source import degree_days
+from biogp.engine.statistics.quantiles import quantiles
 
 Kind = Literal["heating", "cooling", "sun", "wind", "humidity", "closed", "flag", "driver", "step"]
 SIDES: dict[Kind, Literal[1, -1]] = {"heating": -1, "cooling": 1}
@@ -41,18 +41,29 @@ class Gates(NamedTuple):
 
 
 def column(site: Site, term: Term) -> Floats:
-    if term.kind not in SIDES:
-        values = site.values(term.input)
-    elif site.source.recipe.days:
-        values = degree_days(site.daily_temperatures, term.base, SIDES[term.kind])
-    else:
-        values = np.maximum(SIDES[term.kind] * (site.values(term.input) - term.base), 0)
+    values = _ungated(site, term.kind, term.input, term.base)
     return values if term.gate is None else site.values(term.gate) * values
 
 
-def columns(site: Site, terms: list[Term]) -> Floats:
-    """A row for each term."""
-    return np.array([column(site, term) for term in terms]).reshape(len(terms), len(site.rows))
+def _ungated(site: Site, kind: Kind, source: Formula, base: float) -> Floats:
+    if kind not in SIDES:
+        return site.values(source)
+    if site.source.recipe.days:
+        return degree_days(site.daily_temperatures, base, SIDES[kind])
+    beyond = base - site.values(source) if kind == "heating" else site.values(source) - base
+    return np.maximum(beyond, 0, out=beyond)
+
+
+def columns_and_target(site: Site, terms: list[Term]) -> Floats:
+    """A row for each term, and a last for the target. Terms share their gates and their degrees."""
+    gate = cache(site.values)
+    ungated = lru_cache(len(QUANTILES))(partial(_ungated, site))
+    found = np.empty((len(terms) + 1, len(site.rows)))
+    for row, term in zip(found, terms, strict=False):
+        factor = 1.0 if term.gate is None else gate(term.gate)
+        np.multiply(ungated(term.kind, term.input, term.base), factor, out=row)
+    found[-1] = site.rows.target
+    return found
 
 
 def formula(term: Term) -> Formula:
@@ -65,17 +76,21 @@ def formula(term: Term) -> Formula:
     return inner if term.gate is None else call("mul", term.gate, inner)
 
 
+def sizes(terms: list[Term]) -> list[int]:
+    """In print. A balance point is one node, whatever its value."""
+    size_of = cache(lambda kind, source, gate: size(formula(Term(kind, source, gate=gate))))
+    return [size_of(term.kind, term.input, term.gate) for term in terms]
+
+
 def rounded_base(site: Site, base: float) -> float:
-    """To about a three-hundredth of the temperature's range, whose unit is unknown."""
-    span = np.nanmax(site.daily_temperatures) - np.nanmin(site.daily_temperatures)
-    return round(float(base), 2 - math.floor(math.log10(span or 1))) + 0.0
+    return round(float(base), site.temperature_digits) + 0.0
 
 
-def temperatures(site: Site, term: Term) -> Floats:
-    """The values that a term's balance point is chosen among."""
+def temperatures(site: Site, source: Formula) -> Floats:
+    """The values of this input that a balance point is chosen among."""
     if site.source.recipe.days:
         return site.daily_temperatures[np.isfinite(site.daily_temperatures)]
-    return site.values(term.input)
+    return site.values(source)
 
 
 def catalogue(site: Site, gates: Gates) -> list[Term]:
@@ -121,9 +136,9 @@ def stiff_terms(site: Site, gates: Gates) -> list[Term]:
 
 def _hinges(site: Site, kind: Kind, gates: list[Formula | None]) -> list[Term]:
     terms = []
-    quantiles = QUANTILES if kind == "heating" else 1 - QUANTILES
+    shares = QUANTILES if kind == "heating" else 1 - QUANTILES
     for name in site.named("temperature"):
-        found = np.quantile(temperatures(site, Term(kind, name)), quantiles)
+        found = quantiles(temperatures(site, name), shares)
         bases = dict.fromkeys(rounded_base(site, base) for base in found)
         terms += [Term(kind, name, base, gate) for gate in gates for base in bases]
     return terms
@@ -134,7 +149,7 @@ def _closest(site: Site, inputs: list[str], most: int) -> list[str]:
     closeness = {}
     for name in inputs:
         pair = np.array([site.values(name), site.rows.target])
-        (own, shared), _ = covariances_within(site.cell, pair, site.rows.weights)
+        (own, shared), _ = site.within_cells.deviations(pair).covariances()
         closeness[name] = shared**2 / own if own > 1e-9 * pair[0].var() else 0
     return sorted(filter(closeness.get, inputs), key=lambda name: -closeness[name])[:most]
 

@@ -1,5 +1,6 @@
 """The rows that a baseline is fitted on, and what their inputs mean for a building."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -12,6 +13,7 @@ from biogp.engine.common.arrays import Floats, Integers, Mask
 from biogp.engine.formula.evaluate import evaluate
 from biogp.engine.formula.tree import Formula, call
 from biogp.engine.inputs import calendar
+from biogp.engine.inputs.cells import Cells
 from biogp.engine.inputs.rows import Rows
 from biogp.engine.inputs.schedule import rounded_levels
 from biogp.engine.inputs.source import Source
@@ -54,6 +56,10 @@ class Site:
         return calendar.cell_of_week(self.times.local, self.cells)
 
     @cached_property
+    def within_cells(self) -> Cells:
+        return Cells(self.cell, self.rows.weights)
+
+    @cached_property
     def variables(self) -> dict[str, Variable]:
         return {each.name: each for each in self.source.recipe.variables}
 
@@ -77,8 +83,12 @@ class Site:
             return "flag"
         return weather_role(variable.column) or "driver"
 
+    @cached_property
+    def _roles(self) -> dict[str, Role | None]:
+        return {name: self.role(each) for name, each in self.variables.items()}
+
     def named(self, *roles: Role) -> list[str]:
-        return [name for name, each in self.variables.items() if self.role(each) in roles]
+        return [name for name, role in self._roles.items() if role in roles]
 
     @cached_property
     def temperature(self) -> Variable:
@@ -89,6 +99,12 @@ class Site:
     def daily_temperatures(self) -> Floats:
         """For each row, those of its days."""
         return self.source.daily(self.temperature.column)[self.rows.places]
+
+    @cached_property
+    def temperature_digits(self) -> int:
+        """Decimals that give about a three-hundredth of its range, since its unit is unknown."""
+        span = np.nanmax(self.daily_temperatures) - np.nanmin(self.daily_temperatures)
+        return 2 - math.floor(math.log10(span or 1))
 
     def per_day(self, name: str) -> Formula:
         """A bill's own columns, such as production, are totals over its days."""
@@ -109,10 +125,7 @@ class Site:
         """With further inputs, or other values under names that it has."""
         inputs, ranged = dict(self.rows.inputs), []
         for variable in variables:
-            if variable.kind == "time":
-                values = calendar.values(variable, self.times)
-            else:
-                values = self.source.values(variable)[self.rows.places]
+            values = self.source.values_at(variable, self.rows.places)
             inputs[variable.name] = values
             ranged.append(variable.replace(range=(float(values.min()), float(values.max()))))
         rows = self.rows.replace(inputs=inputs)

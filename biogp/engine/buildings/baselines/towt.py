@@ -9,7 +9,7 @@ from biogp.engine.buildings.baselines.level import Level
 from biogp.engine.buildings.baselines.site import Site
 from biogp.engine.common.arrays import Floats, Mask
 from biogp.engine.formula.tree import Formula, call
-from biogp.engine.inputs.schedule import cell_means, slopes_within
+from biogp.engine.inputs.cells import Cells, cell_means
 
 SEGMENTS = 6  # of the temperature's range, each with its own slope
 LEAST_SEGMENT_ROWS = 20  # an outer segment with fewer is merged with its neighbour
@@ -49,7 +49,7 @@ def _occupied_times(site: Site) -> Mask:
     """Those whose loads mostly lie above what temperature alone predicts."""
     temperatures, rows = site.values(site.temperature.name), site.rows
     rough = hinges(temperatures, knots(temperatures, segments=3))
-    slopes = slopes_within(np.zeros_like(site.cell), rough, rows.target, rows.weights)
+    slopes = Cells(np.zeros_like(site.cell), rows.weights).slopes(rough, rows.target)
     excess = rows.target - slopes @ rough
     is_above = (excess > excess.mean()).astype(float)
     return cell_means(site.cell, is_above, site.cells) > OCCUPIED_SHARE
