@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 import polars as pl
@@ -12,17 +11,10 @@ from biogp.engine.common.arrays import Integers
 from biogp.engine.inputs.source import Source
 from biogp.engine.inputs.special_days import is_special
 from biogp.engine.inputs.variables import Variable
+from biogp.engine.model.export.book import Book
 from biogp.engine.model.export.excel import ROW, Excel
 from biogp.engine.model.export.program import Input, input_of
-from biogp.engine.model.export.sheets import (
-    DATE,
-    PREVIOUS,
-    TIME,
-    Column,
-    as_days,
-    cell_in,
-    write_columns,
-)
+from biogp.engine.model.export.sheets import DATE, PREVIOUS, TIME, Column, as_days, cell_in
 from biogp.engine.model.predictor import Predictor
 from biogp.engine.tables.time.zones import DAY
 
@@ -78,24 +70,24 @@ class Lookups:
     calendars: list[Variable] = field(default_factory=list)
     daily: list[Column] = field(default_factory=list)  # each row's weather, day by day
 
-    def write(self, book: Any, local: Integers) -> None:
+    def write(self, book: Book, local: Integers) -> None:
         """`local` has the rows' times."""
         if self.schedules:
-            write_columns(book, book.add_worksheet("Schedule"), self._schedule_columns())
+            book.add_table("Schedule", self._schedule_columns())
         if self.calendars:
             days = np.arange(local.min() // DAY, local.max() // DAY + 366 * CALENDAR_YEARS)
             columns = [
-                Column(each.name, as_days(days[is_special(each, days)] * DAY).tolist(), None, DATE)
+                Column(each.name, as_days(days[is_special(each, days)] * DAY), shown_as=DATE)
                 for each in self.calendars
             ]
-            write_columns(book, book.add_worksheet("Calendar"), columns)
+            book.add_table("Calendar", columns)
         if self.daily:
-            write_columns(book, book.add_worksheet("Days"), self.daily)
+            book.add_table("Days", self.daily)
 
     def _schedule_columns(self) -> list[Column]:
         columns = []
         for variable in self.schedules:
-            week = np.reshape(variable.schedule or [], (len(WEEKDAYS), -1)).tolist()
+            week = np.reshape(variable.schedule or [], (len(WEEKDAYS), -1))
             columns += [Column(day, hours) for day, hours in zip(WEEKDAYS, week, strict=True)]
             columns += [Column(f"\u2190 {variable.name}", []), Column("", [])]
         return columns
@@ -123,7 +115,7 @@ class Live(Excel):
         inputs = [
             Column(
                 each.header,
-                self._cells[INPUT + each.header].to_list(),
+                self._cells[INPUT + each.header],
                 shown_as=TIME if each.kind == "time" else "General",
             )
             for each in self._own_inputs()
@@ -131,7 +123,7 @@ class Live(Excel):
         return inputs + self._made
 
     def prediction(self, header: str) -> Column:
-        return Column(header, self._cells[PREDICTION].to_list(), self.formula(ROW))
+        return Column(header, self._cells[PREDICTION], self.formula(ROW))
 
     def _own_inputs(self) -> list[Input]:
         return [each for each in self.inputs if not (self._time and each.kind == "time")]
@@ -160,7 +152,7 @@ class Live(Excel):
         else:
             self._lookups.schedules += [variable] if variable.schedule else []
             code = super().value_of(variable)
-        cells = self._cells[MADE + variable.name].to_list()
+        cells = self._cells[MADE + variable.name]
         self._made.append(Column(variable.name, cells, f"={code}"))
         return own
 
@@ -180,7 +172,7 @@ class Live(Excel):
             daily = self._lookups.daily
             first = len(daily)
             for day, means in enumerate(self._cells[DAILY + column].to_numpy().T, 1):
-                daily.append(Column(f"{column}, day {day}", means.tolist()))
+                daily.append(Column(f"{column}, day {day}", means))
             self._daily[column] = f"Days!{cell_in(first)}:{cell_in(len(daily) - 1)}"
         return self._daily[column]
 

@@ -203,5 +203,5 @@ def test_a_users_text_stays_text(contents, books):
     for name in ("daily", "hourly power"):
         with zipfile.ZipFile(io.BytesIO(contents[name])) as parts:
             sheet = parts.read("xl/worksheets/sheet1.xml")
-        assert b"HYPERLINK" in sheet
+            assert b"HYPERLINK" in parts.read("xl/sharedStrings.xml")
         assert not re.search(rb"<f>[^<]*HYPERLINK", sheet)

@@ -26,8 +26,8 @@ def month_columns(found: Savings, rows: RowsSheet, shares_rows: bool) -> list[Co
     margins = [each.high - each.avoided for each in found.months]
     fraction = column("fraction", f"={AVOIDED}/ABS({PREDICTED})")
     return [
-        Column("month", firsts.tolist(), shown_as="mmm yyyy"),
-        Column("up to", stops.tolist(), shown_as=DATE),
+        Column("month", firsts, shown_as="mmm yyyy"),
+        Column("up to", stops, shown_as=DATE),
         column("predicted", total(rows, "predicted")),
         column("actual", total(rows, "actual")),
         column("avoided", f"={PREDICTED}-{ACTUAL}"),

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from biogp.engine.model.export.sheets import write_text
+from biogp.engine.model.export.book import Book, write_text
 
 WIDTHS = 34, 18, 18, 18, 18, 18  # characters
 LINE = 15  # points
@@ -19,8 +19,8 @@ class Number(NamedTuple):
 
 
 class Page:
-    def __init__(self, book: Any, name: str) -> None:
-        self._book, self._sheet = book, book.add_worksheet(name)
+    def __init__(self, book: Book, name: str) -> None:
+        self._writer, self._sheet = book.writer, book.writer.add_worksheet(name)
         self._styles: dict[str, Any] = {}
         self._row = 0
         for place, width in enumerate(WIDTHS):
@@ -70,7 +70,7 @@ class Page:
 
     def _style(self, **look: Any) -> Any:
         if (key := repr(look)) not in self._styles:
-            self._styles[key] = self._book.add_format({"valign": "top", **look})
+            self._styles[key] = self._writer.add_format({"valign": "top", **look})
         return self._styles[key]
 
 

@@ -63,11 +63,11 @@ class RowsSheet:
         if len(models) > 1:
             self._add_model("after", models[1], "metered", f"later model ({target})")
         else:
-            self._add("metered", Column(f"metered ({target})", rows["metered"].to_list()))
+            self._add("metered", Column(f"metered ({target})", rows["metered"]))
         self._add_energy(f" ({unit})" if unit else "")
         for name in RATES:
             if name in rows.columns:
-                self._add(name, Column(name, rows[name].to_list(), width=NARROW))
+                self._add(name, Column(name, rows[name], width=NARROW))
 
     def whole(self, name: str) -> str:
         """All cells of a column, as another sheet names them."""
@@ -85,13 +85,13 @@ class RowsSheet:
     def _add_periods(self) -> None:
         are_days = not np.any(self._rows.select("start", "end").to_numpy() % DAY)
         for name, header in {"start": "from", "end": "up to"}.items():
-            days = as_days(self._rows[name].to_numpy()).tolist()
+            days = as_days(self._rows[name].to_numpy())
             self._add(name, Column(header, days, shown_as=DATE if are_days else TIME))
-        faults = self._rows["fault"].to_list()
-        words = {each: listing.WORDS[listing.kind_of(each)] for each in set(faults) if each}
-        counts = [int(each == Fault.NONE) for each in faults]
-        self._add("reason", Column("left out for", list(map(words.get, faults)), width=WIDE))
-        self._add("counts", Column("counts", counts, width=NARROW))
+        faults = self._rows["fault"]
+        words = {each: listing.WORDS[listing.kind_of(each)] for each in faults.unique() if each}
+        reasons = faults.replace_strict(words, default=None, return_dtype=pl.String)
+        self._add("reason", Column("left out for", reasons, width=WIDE))
+        self._add("counts", Column("counts", faults == Fault.NONE, width=NARROW))
 
     def _add_model(self, role: str, model: Predictor, name: str, header: str) -> None:
         values = self._rows[role].struct.unnest()
@@ -106,11 +106,11 @@ class RowsSheet:
 
         def counted(name: str, values: pl.Series, code: str) -> str:
             formula = f"=IF({self._cell('counts')}=1,{code},0)"
-            cells = np.where(counts, values.to_numpy(), 0).tolist()
+            cells = np.where(counts, values.to_numpy(), 0)
             return self._add(name, Column(name + unit, cells, formula, ENERGY))
 
-        scale = self._add("scale", Column("scale", rows["scale"].to_list(), width=NARROW))
-        adjustments = Column(f"adjustment{unit}", rows["adjustment"].to_list(), shown_as=ENERGY)
+        scale = self._add("scale", Column("scale", rows["scale"], width=NARROW))
+        adjustments = Column(f"adjustment{unit}", rows["adjustment"], shown_as=ENERGY)
         adjustment = self._add("adjustment", adjustments)
         modelled, metered = self._cell("modelled"), self._cell("metered")
         predicted = counted("predicted", rows["predicted"], f"{modelled}*{scale}+{adjustment}")
