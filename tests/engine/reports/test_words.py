@@ -3,6 +3,7 @@
 import pytest
 
 from biogp.engine.buildings.savings.answer import Totals
+from biogp.engine.buildings.savings.verdict import in_words
 from biogp.engine.reports import words
 
 
@@ -17,6 +18,15 @@ from biogp.engine.reports import words
 def test_a_verdict_says_which_way_use_went(actual, expected):
     verdict = Totals.of(10_000, actual, 500).in_words(0.9, "kWh")
     assert [each for each in expected if each not in verdict] == []
+
+
+@pytest.mark.parametrize(
+    ("avoided", "expected"),
+    [(-2000, "use would rise by 2,000 kWh"), (-15, "use would be 15 kWh above")],
+)
+def test_a_typical_years_verdict_claims_no_measurement(avoided, expected):
+    verdict = in_words(avoided, None, (avoided - 500, avoided + 500), 0.9, "kWh", is_typical=True)
+    assert f"In a typical year, {expected}" in verdict
 
 
 @pytest.mark.parametrize(

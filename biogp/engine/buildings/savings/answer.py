@@ -1,5 +1,6 @@
 """What a saving gives back. Fractions are not percentages, times are local, and ends excluded."""
 
+import math
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, computed_field
@@ -45,9 +46,16 @@ class Totals(Answer):
             high=avoided + margin,
         )
 
+    @property
+    def is_typical(self) -> bool:
+        """Whether `actual` is a prediction for a typical year, and no reading."""
+        return False
+
     def in_words(self, confidence: float, unit: str | None) -> str:
         span = self.low, self.high
-        return verdict.in_words(self.avoided, self.fraction, span, confidence, unit)
+        return verdict.in_words(
+            self.avoided, self.fraction, span, confidence, unit, self.is_typical
+        )
 
 
 class Peak(Totals):
@@ -74,6 +82,10 @@ class Margin(Answer):
     """From the scatter of the rows, and the error that it leaves in the model's weights."""
     drift: float
     """From the way in which a building's use moves between years, with no retrofit."""
+
+    @property
+    def half_width(self) -> float:
+        return math.hypot(self.noise, self.drift)
 
 
 class Check(Answer):
@@ -162,6 +174,10 @@ class Savings(Part):
     expression: str
     """The baseline as it was applied."""
     notes: list[str]
+
+    @property
+    def is_typical(self) -> bool:
+        return self.after is not None
 
     @computed_field  # type: ignore[prop-decorator]
     @property

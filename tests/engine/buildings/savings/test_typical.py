@@ -34,6 +34,7 @@ def test_the_saving_is_that_of_the_typical_weather_whatever_its_years_and_header
     found = typical(models, COLD)
     assert found.avoided == pytest.approx(true, rel=0.05)
     assert 0.01 < found.uncertainty < 0.1
+    assert found.verdict.startswith("In a typical year, the saving would be ")
     mixed = COLD.select(TIME.dt.replace(year=1990 + TIME.dt.month().cast(pl.Int32)), dry_bulb=TEMP)
     moved = typical(models, mixed)
     assert (moved.avoided, moved.start[:10]) == (
