@@ -7,7 +7,8 @@ from pydantic import BaseModel
 
 from biogp.engine.common.arrays import Floats
 
-MOST_MISSES, MOST_ROWS = 500, 2000  # that are kept, and that they are taken from
+MOST_MISSES = 500  # that are kept
+MOST_ROWS = 2000  # that the misses are taken from
 CLEAR_GROWTH = 3  # standard errors, in the correlation of the misses' ranks with the predictions'
 STEEP = 1e6  # a growth so many times over the least prediction leaves a width of next to 0 at 0
 LARGEST = 1e120  # the square of a larger prediction may overflow in a sum
@@ -35,9 +36,9 @@ class Band(BaseModel):
     def following_noise(cls, actual: Floats, predicted: Floats) -> Self:
         """Of one width, unless the misses clearly grow with the prediction."""
         misses, load = _known(actual, predicted)
-        ranks = [each.argsort().argsort() - (len(misses) - 1) / 2 for each in (misses, load)]
-        together = ranks[0] @ ranks[1] / (ranks[0] @ ranks[0] or 1)
-        if together * len(misses) ** 0.5 > CLEAR_GROWTH:
+        of_misses, of_load = _centred_ranks(misses), _centred_ranks(load)
+        correlation = of_misses @ of_load / (of_misses @ of_misses or 1)
+        if correlation * len(misses) ** 0.5 > CLEAR_GROWTH:
             return cls.following_load(actual, predicted, 1)
         return cls._of(misses, load, 0)
 
@@ -52,6 +53,11 @@ class Band(BaseModel):
         if len(scaled) > MOST_MISSES:
             scaled = np.quantile(scaled, np.arange(1, MOST_MISSES + 1) / (MOST_MISSES + 1))
         return cls(misses=scaled.tolist(), growth=growth)
+
+
+def _centred_ranks(values: Floats) -> Floats:
+    ranks = values.argsort().argsort().astype(np.float64)
+    return ranks - (len(values) - 1) / 2
 
 
 def _known(actual: Floats, predicted: Floats) -> tuple[Floats, Floats]:

@@ -13,30 +13,35 @@ def predict(
 ) -> pl.DataFrame:
     """For each row its `prediction`, or null and the `reason`, which is otherwise the caveat."""
     values, inputs = source.apply(formula)
-    reasons = [
-        "The formula is undefined for this row.",
-        "The row does not match the model's `where`, or is a further register of its stamp.",
-    ]
-    cause = (~source.matching).astype(np.int32)
-    for variable in source.recipe.named(set(inputs)):
-        cause[np.isnan(inputs[variable.name]) & (cause == 0)] = len(reasons)
-        name = variable.name if variable.kind == "lag" else variable.column
-        reasons.append(f"The input {name!r} is missing.")
-    prediction = pl.Series(
-        "prediction", np.where(source.matching, values, np.nan), nan_to_null=True
-    )
-    cause[prediction.is_not_null().to_numpy()] = len(reasons)
-    reason = pl.Series("reason", [*reasons, caveat]).gather(cause)
-    time = source.table.stamps() if source.table.time else reason.clear(len(reason))
+    values = np.where(source.matching, values, np.nan)
+    prediction = pl.Series("prediction", values, nan_to_null=True)
     margins = margin * (1 + growth * prediction.abs())
     low = (prediction - margins).fill_nan(None).alias("low")
     high = (prediction + margins).fill_nan(None).alias("high")
     if source.recipe.clock and source.recipe.clock.is_never_negative:
         low = low.clip(lower_bound=0)
-    extrapolated = pl.Series("extrapolated", _extrapolated(source, inputs)).set(
-        prediction.is_null(), None
-    )
+    extrapolated = pl.Series("extrapolated", _extrapolated(source, inputs))
+    extrapolated = extrapolated.set(prediction.is_null(), None)
+    reason = _reasons(source, inputs, ~np.isnan(values), caveat)
+    time = source.table.stamps() if source.table.time else reason.clear(len(reason))
     return pl.DataFrame([prediction, low, high, extrapolated, reason, time.alias("time")])
+
+
+def _reasons(
+    source: Source, inputs: dict[str, Floats], is_predicted: Mask, caveat: str | None
+) -> pl.Series:
+    """For each row the first cause of its having no prediction, or the caveat if it has one."""
+    reasons = [
+        "The formula is undefined for this row.",
+        "The row does not match the model's `where`, or is a further register of its stamp.",
+    ]
+    cause = (~source.matching).astype(np.int32)  # a place in `reasons`
+    for variable in source.recipe.named(set(inputs)):
+        cause[np.isnan(inputs[variable.name]) & (cause == 0)] = len(reasons)
+        name = variable.name if variable.kind == "lag" else variable.column
+        reasons.append(f"The input {name!r} is missing.")
+    cause[is_predicted] = len(reasons)
+    return pl.Series("reason", [*reasons, caveat]).gather(cause)
 
 
 def details(formula: Formula, source: Source) -> tuple[pl.Series, pl.DataFrame]:
@@ -57,23 +62,22 @@ def details(formula: Formula, source: Source) -> tuple[pl.Series, pl.DataFrame]:
 
 
 def _extrapolated(source: Source, inputs: dict[str, Floats]) -> Mask:
-    found: Mask = np.logical_or.reduce(
-        [np.zeros(len(source.table), bool), *_outside(source, inputs).values()]
-    )
+    found = np.zeros(len(source.table), bool)
+    for rows in _outside(source, inputs).values():
+        found |= rows
     return found
 
 
 def _outside(source: Source, inputs: dict[str, Floats]) -> dict[str, Mask]:
     """By column, the rows beyond its training range, or with a level that training never saw."""
+    variables = source.recipe.named(set(inputs))
     outside: dict[str, Mask] = {}
-    for variable in source.recipe.named(set(inputs)):
+    for variable in variables:
         rows = outside.setdefault(variable.column, np.zeros(len(source.table), bool))
         if variable.range and variable.name != source.recipe.days:
             values, (low, high) = inputs[variable.name], variable.range
             rows |= (values < low) | (values > high)
-    for column in {
-        each.column for each in source.recipe.named(set(inputs)) if each.kind == "indicator"
-    }:
+    for column in {each.column for each in variables if each.kind == "indicator"}:
         own = [each for each in source.recipe.variables if each.column == column and each.level]
         outside[column] |= np.sum([source.values(each) for each in own], axis=0) == 0
     return outside

@@ -18,10 +18,10 @@ from biogp.engine.inputs.settle import upgraded
 from biogp.engine.inputs.source import Source
 from biogp.engine.inputs.split import TRAIN, Parts
 from biogp.engine.model import predict, replay
-from biogp.engine.model.band import Band
+from biogp.engine.model.band import MOST_ROWS, Band
 from biogp.engine.tables import given
 
-MOST_MISSES = 2000
+ROUNDING = 1e-9  # so that a product that should be whole is not rounded up past it
 
 
 class Predictor(Band):
@@ -44,7 +44,7 @@ class Predictor(Band):
             return cls(expression=expression, recipe=source.recipe, **band.model_dump())
         formula = parse(expression)
         variables = source.recipe.named(names(formula))
-        rows = source.rows(np.flatnonzero(parts > TRAIN), variables).sample(MOST_MISSES)
+        rows = source.rows(np.flatnonzero(parts > TRAIN), variables).sample(MOST_ROWS)
         misses = np.abs(rows.target - evaluate(formula, rows.inputs, len(rows)))
         return cls(
             expression=expression,
@@ -85,14 +85,13 @@ class Predictor(Band):
         """The interval is split-conformal: it holds that share of rows like the held-out ones."""
         if not 0 < confidence < 1:
             raise InputError("`confidence` must lie between 0 and 1.")
-        rank = math.ceil((len(self.misses) + 1) * confidence - 1e-9) - 1
-        if rank < len(self.misses):
-            return predict.predict(
-                self.formula, source, self.misses[max(rank, 0)], self.growth, None
-            )
+        rank = math.ceil((len(self.misses) + 1) * confidence - ROUNDING)
+        if rank <= len(self.misses):
+            margin = self.misses[max(rank - 1, 0)]
+            return predict.predict(self.formula, source, margin, self.growth, None)
+        needed = math.ceil(confidence / (1 - confidence) - ROUNDING)
         why = (
-            f"There is no interval: {100 * confidence:g}% needs "
-            f"{math.ceil(confidence / (1 - confidence) - 1e-9)} "
-            f"held-out rows, and the fit had {counted(len(self.misses), 'such row')}."
+            f"There is no interval: {100 * confidence:g}% needs {needed} held-out rows, "
+            f"and the fit had {counted(len(self.misses), 'such row')}."
         )
         return predict.predict(self.formula, source, math.nan, 0, why)

@@ -21,6 +21,7 @@ from biogp.engine.tables.time.periods import OTHER_STEP, usual_step
 from biogp.engine.tables.time.zones import HOUR
 
 FEW_ROWS = 3  # show no step of their own
+MOST_HEADERS = 0.5  # of those that a file or a series has; past it, both have most of them
 
 
 def from_files(
@@ -89,9 +90,9 @@ def _likest(content: Content | Part, recipe: Recipe, spellings: list[FileSpellin
         for each in spellings
         if each.columns
     ]
-    return (
-        shares.index(max(shares)) if len(shares) == len(spellings) and max(shares) > 0.5 else None
-    )
+    if len(shares) < len(spellings) or max(shares) <= MOST_HEADERS:
+        return None
+    return shares.index(max(shares))
 
 
 def _row_options(recipe: Recipe) -> ReadOptions:
@@ -106,9 +107,8 @@ def from_tables(recipe: Recipe, tables: list[Table], how: JoinOptions | None = N
     tables = list(continued.stacked(tables).values())
     table = _with_settled_origin(tables[0], recipe, len(tables))
     if how and not table.origin.join:
-        sums = {
-            name: parts for name, parts in how.add.items() if set(parts) <= set(table.frame.columns)
-        }
+        columns = set(table.frame.columns)
+        sums = {name: parts for name, parts in how.add.items() if set(parts) <= columns}
         table = registers.with_columns_added(table, sums)
     is_combined = how and (how.interval or how.aggregate or how.by) and clock and table.time
     if len(tables) > 1 or (is_combined and not table.origin.join):

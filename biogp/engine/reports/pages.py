@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from biogp.engine.buildings.savings.verdict import amount
 from biogp.engine.formula.text import parse
-from biogp.engine.model.export.typeset import TIMES, mathml
+from biogp.engine.model.export.mathml import TIMES, mathml
 from biogp.engine.reports import drawing, words
 
 if TYPE_CHECKING:

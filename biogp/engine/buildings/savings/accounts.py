@@ -1,6 +1,5 @@
 """Totals of the rows that count: in all, by month, in windows of time, and at a rate."""
 
-import math
 from typing import get_args
 
 import numpy as np
@@ -83,7 +82,7 @@ class Accounts:
         predicted = float(weights @ self._ledger.predicted[rows])
         actual = float(weights @ self._ledger.actual[rows])
         margin = self._ranges.margin(rows, weights)
-        return Totals.of(predicted, actual, math.hypot(margin.noise, margin.drift))
+        return Totals.of(predicted, actual, margin.half_width)
 
 
 def rates(ledger: Ledger, rate: float | str) -> Floats:

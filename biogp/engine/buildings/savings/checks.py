@@ -10,6 +10,7 @@ from biogp.engine.buildings.faults import listing
 from biogp.engine.buildings.faults.daily import means
 from biogp.engine.buildings.savings.answer import Check, Status
 from biogp.engine.buildings.savings.applied import Applied
+from biogp.engine.buildings.savings.guideline import GOOD_CV
 from biogp.engine.buildings.savings.ledger import Ledger
 from biogp.engine.buildings.savings.params import CheckName
 from biogp.engine.common.arrays import Floats, Integers
@@ -28,7 +29,6 @@ FULL, LEAST_REPORTED = 0.9, 0.75  # shares of the time
 NEAR, NEAR_FOR_MEANS, MOST_BEYOND = 0.1, 0.25, 0.1  # the last is a share of the days
 # OpenDSM's limits on CV(RMSE), and on RMSE over the interquartile range. One must be met.
 DAILY_LIMITS, HOURLY_LIMITS = (1.0, 1.6), (1.4, 2.2)
-GOOD_CV = 0.25  # ASHRAE Guideline 14's
 ORDER: list[Status] = ["pass", "warn", "fail"]
 
 
@@ -72,8 +72,9 @@ def _coverage(model: Applied, role: str) -> Check:
     """Of the days of the year, so that a second year makes up for a gap in the first."""
     times = model.times
     days = np.arange(times.local[0] // DAY, (times.local_end[-1] - 1) // DAY + 1)
-    covered = np.bincount(days % YEAR, _covered(times, days[0], len(days)), YEAR).clip(max=1)
-    covered, months = covered[days[:YEAR] % YEAR], zones.month(days[:YEAR] * DAY)
+    of_each_day, first_year = _covered(times, days[0], len(days)), days[:YEAR]
+    of_each_date = np.bincount(days % YEAR, weights=of_each_day, minlength=YEAR).clip(max=1)
+    covered, months = of_each_date[first_year % YEAR], zones.month(first_year * DAY)
     thin = [month for month in np.unique(months) if covered[months == month].mean() < FULL]
     share = covered.mean()
     detail = f"The {role} has sound rows for {share:.0%} of its time"
@@ -162,9 +163,8 @@ def readings(spells: list[listing.Spell], where: str) -> Check:
 def weather_range(model: Applied, ledger: Ledger, source: Source, role: str = "baseline") -> Check:
     """`source` has the ledger's rows as this model reads them."""
     column = model.clock.temperature
-    if not any(each.column == column for each in model.variables) or (
-        column not in source.table.frame.columns
-    ):
+    is_used = any(each.column == column for each in model.variables)
+    if not is_used or column not in source.table.frame.columns:
         detail = f"No outdoor temperature enters the {role}'s predictions."
         return Check(name="weather_range", status="pass", detail=detail)
     seen = _daily_temperatures(model.source, model.rows.places)

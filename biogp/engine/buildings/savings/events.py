@@ -27,10 +27,11 @@ def find_events(baseline: Applied, ledger: Ledger) -> list[Event]:
     design = baseline.design(ledger.source.rows(ledger.places, baseline.variables))
     effects = design.T * ledger.scale / lengths
     evidence = evidence_of(days, actual, usual, effects, days.trust(actual - usual))
-    level, events = find_steps(evidence, MOST_EVENTS, actual.min() < 0)[0], []
+    level = find_steps(evidence, MOST_EVENTS, actual.min() < 0)[0]
     last_level = level.removed(number, evidence.actual).mean() if level.is_share else 1
+    use, events = np.abs(evidence.usual).mean(), []
     for day, size in sorted(zip(level.dates, level.sizes, strict=True)):
-        rise, use = -size * last_level, np.abs(evidence.usual).mean()
+        rise = -size * last_level
         if abs(rise) >= LEAST_CHANGE * use > 0:
             events.append(Event(date=listing.date(day), change=rise / use, energy_a_day=rise))
     return events

@@ -15,7 +15,8 @@ MONTH = 365.25 / 12 * DAY
 LONGEST_FITTED_MONTHS = 60  # the polynomials for K turn over not long after that
 LEAST_AUTOCORRELATION = 0.5  # that is corrected for
 MOST_AUTOCORRELATION = 0.999  # at 1, no effective rows would be left
-THRESHOLDS = {"cv_rmse": 0.25, "nmbe": 0.005, "uncertainty_at_68_percent": 0.5}
+GOOD_CV = 0.25  # the most CV(RMSE) that the guideline allows
+THRESHOLDS = {"cv_rmse": GOOD_CV, "nmbe": 0.005, "uncertainty_at_68_percent": 0.5}
 
 
 def guideline_14(

@@ -85,7 +85,8 @@ def reporting_ledger(
     _check_step(baseline, new)
     check_alike(new, params.target_kind)
     new = new.with_recipe(new.recipe.replace(weights=None))  # every reporting row counts in full
-    rows, fit = _asked_rows(baseline, new, params.period or Period(), notes), baseline.fit.params
+    rows = _asked_rows(baseline, new, params.period or Period(), notes)
+    fit = baseline.fit.params
     is_excluded = new.times.touching(params.exclude_periods + fit.exclude_periods, new.table)
     _check_magnitudes(baseline, new, rows & ~is_excluded)
     trusted = params.trust_periods + fit.trust_periods
@@ -157,7 +158,8 @@ def _on_models_clock(baseline: Applied, new: Source) -> Source:
 
 
 def _asked_rows(baseline: Applied, new: Source, period: Period, notes: list[str]) -> Mask:
-    times, (start, end) = new.times, (baseline.times.start[0], baseline.times.end[-1])
+    times = new.times
+    start, end = baseline.times.start[0], baseline.times.end[-1]
     fitted = baseline.fit.params.period
     if not period.start and fitted:
         period = period.filled(start=fitted.end)

@@ -21,6 +21,7 @@ BUSY = 0.5  # of the mean use; on quieter days a ratio says little
 SIDE = 21  # days, and days of mean use, on each side of a lasting change
 LONG, SHORT = 21, 3  # days that an odd spell must last; that it must if it breaks all records
 RECORD = 1.25  # times the baseline's highest day, or its lowest over this
+YEAR = 365  # days
 LIKE = "as after a change of units or of meter"
 WAY_OUT = "Convert the file, or leave that time out with `exclude_periods`."
 
@@ -90,13 +91,13 @@ def _lasting_change(course: Course, mean: float, factor: float) -> str | None:
     change = ratio(cuts, -1) / ratio(0, cuts)
     just_before = expected.searchsorted(expected[cuts] - SIDE * mean, "right") - 1
     just_after = expected.searchsorted(expected[cuts] + SIDE * mean)
-    jump = ratio(cuts, just_after) / ratio(just_before, cuts)
-    is_beyond = (np.abs(np.log(change)) > np.log(factor)) & (
-        np.abs(np.log(jump)) > np.log(DOUBTFUL)
-    )
+    before, after = ratio(just_before, cuts), ratio(cuts, just_after)
+    is_large = np.abs(np.log(change)) > np.log(factor)
+    is_sudden = np.abs(np.log(after / before)) > np.log(DOUBTFUL)
+    is_beyond = is_large & is_sudden
     if not is_beyond.any():
         return None
-    best = np.argmax(is_beyond * np.abs(ratio(cuts, just_after) - ratio(just_before, cuts)))
+    best = np.argmax(is_beyond * np.abs(after - before))
     date = listing.date(days.number[cuts[best]])
     return f"From about {date} on, the meter reads {figure(change[best])} times as much, {LIKE}."
 
@@ -129,7 +130,7 @@ def _odd_spell(own: Course, other: Course, mean: float, has_records: bool = True
 def _recurs(own: Course, spell: Integers, other: Course) -> bool:
     """As a school's summer does."""
     middle = np.median(own.days.number[spell])
-    distances = np.abs((other.days.number - middle + 182) % 365 - 182)
+    distances = np.abs((other.days.number - middle + YEAR // 2) % YEAR - YEAR // 2)
     is_alike = distances <= max(own.days.length[spell].sum() / 2, SHORT)
     if not is_alike.any():
         return False

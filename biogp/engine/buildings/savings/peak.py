@@ -49,7 +49,8 @@ class Plays:
         gains = np.broadcast_to(np.log(ranks / (ranks - 1)), peaks[1:].shape).ravel()
         order = np.argsort(-peaks[1:].ravel())
         chance_below = np.exp(-np.cumsum(gains[order]))
-        loads = np.r_[np.maximum(peaks[1:].ravel()[order], peaks[0].max()), peaks[0].max()]
+        floor = peaks[0].max()  # some day reaches it in every play
+        loads = np.append(np.maximum(peaks[1:].ravel()[order], floor), floor)
         found: Floats = loads[np.searchsorted(-chance_below, -np.array(shares))]
         return found
 
@@ -67,10 +68,8 @@ class Peaks:
         """`doubt` is the margin of these rows' total, as a share of it."""
         row = places[self._actual[places].argmax()]
         low, predicted, high = self._before.highest(places, self._shares).tolist()
-        actual, spreads = (
-            float(self._actual[row]),
-            [(high - low) / 2, PEAK_MOVES * doubt * predicted],
-        )
+        actual = float(self._actual[row])
+        spreads = [(high - low) / 2, PEAK_MOVES * doubt * predicted]
         if self._after:
             low, actual, high = self._after.highest(places, self._shares).tolist()
             spreads.append((high - low) / 2)

@@ -37,11 +37,10 @@ class Ranges:
         """Of the sum of these rows' avoided energy, each times its weight."""
         factors = weights * self._ledger.scale[rows]
         own_noise = float(factors**2 @ self._variances[rows])
-        noise = math.hypot(
-            *(
-                each.margin(factors @ design[rows], own_noise, self._confidence)
-                for each, design in self._designs
-            )
-        )
+        of_each_model = [
+            noise.margin(factors @ design[rows], own_noise, self._confidence)
+            for noise, design in self._designs
+        ]
         use = np.abs(factors * self._ledger.modelled[rows]).sum()
-        return Margin(noise=noise, drift=use * self._drift.at(self._moments[rows]))
+        drift = use * self._drift.at(self._moments[rows])
+        return Margin(noise=math.hypot(*of_each_model), drift=drift)

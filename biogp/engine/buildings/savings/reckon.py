@@ -1,6 +1,5 @@
 """From a model and later rows to a saving."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -80,7 +79,6 @@ def totalled(
         peaks = Peaks(baseline, counted, params.confidence, after[0] if after else None)
     accounts = Accounts(counted, Ranges(baseline, counted, params.confidence, after), peaks)
     whole, margin = accounts.whole(), accounts.margin()
-    half_width = math.hypot(margin.noise, margin.drift)
     unit, peak_unit = energy.units(baseline.recipe, params.target_kind)
     dated = ledger.times.take(np.flatnonzero(ledger.faults != Fault.STRAY_DATE))
     rows = counted.source.rows(counted.places, baseline.variables)
@@ -94,7 +92,7 @@ def totalled(
         baseline=baseline.summary,
         confidence=params.confidence,
         margin=margin,
-        uncertainty=half_width / abs(whole.avoided) if whole.avoided else None,
+        uncertainty=margin.half_width / abs(whole.avoided) if whole.avoided else None,
         checks=verdicts,
         rows_left_out=len(ledger) - len(counted),
         left_out=ledger.spells,

@@ -60,8 +60,8 @@ def _other_degrees(days: Daily, met: Floats, usual: Floats, seen: Floats) -> str
     beyond = np.maximum(lowest - met, met - highest)
     is_far = beyond > max(FAR_BEYOND * (highest - lowest), FAR_DEGREES)
     is_impossible = is_far & ~np.isnan(usual)  # of another season, the model knows nothing
+    gap = np.abs(met - usual)
     for words, convert in CONVERSIONS.items():
-        gap = np.abs(met - usual)
         is_converted = (gap > FAR_DEGREES) & (np.abs(convert(met) - usual) < gap / 2)
         for run in runs(is_converted):
             is_long = days.length[run].sum() >= min(SPELL, days.length.sum())
@@ -70,9 +70,8 @@ def _other_degrees(days: Daily, met: Floats, usual: Floats, seen: Floats) -> str
                 spell = np.flatnonzero(is_converted)
                 return f"seems to be in {words}, from {days.dates(spell[spell >= run.start])}"
     if is_impossible.any():
-        return (
-            f"is far from any that the model saw, from {days.dates(np.flatnonzero(is_impossible))}"
-        )
+        dates = days.dates(np.flatnonzero(is_impossible))
+        return f"is far from any that the model saw, from {dates}"
     return None
 
 

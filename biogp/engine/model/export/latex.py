@@ -1,5 +1,7 @@
 """An equation for amsmath: rounded, and in lines that fit a page."""
 
+import re
+import unicodedata
 from collections.abc import Mapping
 
 import numpy as np
@@ -10,12 +12,61 @@ from biogp.engine.formula.tree import Formula, names, substitute
 from biogp.engine.front.readable import WIDE, Reader
 from biogp.engine.inputs.rows import Rows
 from biogp.engine.inputs.shell import opened
-from biogp.engine.model.export.typeset import LATEX
+from biogp.engine.model.export.typeset import Notation
 from biogp.engine.model.predictor import Predictor
 
 LINE = 66  # characters, about as many as fit across the class `article`
 DRAWN_ROWS, FEWEST_ROWS = 2000, 20
 USUAL = 0.05, 0.95  # quantiles; a drawn row beyond them may lie at a pole, and swell the spread
+LATEX_ESCAPES = {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
+LATEX_ESCAPES |= {mark: f"\\{mark}" for mark in "&%$#_{}"}
+# pdfLaTeX has these only in math mode. In text, it sets the first three as other marks.
+LATEX_ESCAPES |= {mark: f"${mark}$" for mark in "<>|"}
+LATEX_ESCAPES |= {mark: f"$_{digit}$" for digit, mark in enumerate("₀₁₂₃₄₅₆₇₈₉")}
+GREEK = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩ"
+
+
+def _latex_name(words: str) -> str:
+    printable = "".join(mark if mark.isprintable() else " " for mark in words)
+    return rf"\text{{{''.join(map(_latex_letter, ' '.join(printable.split())))}}}"
+
+
+def _latex_letter(letter: str) -> str:
+    if letter not in GREEK:
+        return LATEX_ESCAPES.get(letter, letter)
+    name = unicodedata.name(letter).split()[-1].replace("LAMDA", "LAMBDA")  # Unicode's spelling
+    return f"$\\{name.capitalize() if letter.isupper() else name.lower()}$"
+
+
+def _latex_width(code: str) -> int:
+    """A fraction counts as if it were on one line."""
+    code = re.sub(r"\\(text|operatorname|left|right|big[lr]|frac)\b|[{}^]", "", code)
+    return len(re.sub(r" ?\\(cdot|times) ?|\\_", "..", code))
+
+
+LATEX = Notation(
+    key="latex",
+    name=_latex_name,
+    name_parts=lambda words: [words],
+    marks={
+        "add": " + ",
+        "sub": " - ",
+        "neg": "-",
+        "mul": r" \cdot ",
+        "div": " / ",
+        "pow": r" \mathbin{\hat{}} ",
+        "times": r" \times ",
+        "comma": ", ",
+    },
+    number="{0}",
+    power="{{{0}}}^{{{1}}}",
+    brackets=r"\left({0}\right)",
+    function=r"\operatorname{{{0}}}{1}",
+    open=r"\bigl(",
+    close=r"\bigr)",
+    width=_latex_width,
+    longest=50,  # a printed line
+)
 
 
 def write(model: Predictor, labels: Mapping[str, str] | None = None) -> str:

@@ -1,26 +1,19 @@
 """A model as columns of a sheet: its inputs, what is made from them, and its live prediction."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field
 
-import numpy as np
 import polars as pl
-from xlsxwriter.utility import xl_col_to_name, xl_range_abs
 
 from biogp.engine.common.arrays import Integers
 from biogp.engine.inputs.source import Source
-from biogp.engine.inputs.special_days import is_special
 from biogp.engine.inputs.variables import Variable
-from biogp.engine.model.export.book import Book
 from biogp.engine.model.export.excel import ROW, Excel
+from biogp.engine.model.export.lookups import Lookups
 from biogp.engine.model.export.program import Input, input_of
-from biogp.engine.model.export.sheets import DATE, PREVIOUS, TIME, Column, as_days, cell_in
+from biogp.engine.model.export.sheets import PREVIOUS, TIME, Column, as_days, cell_in
 from biogp.engine.model.predictor import Predictor
 from biogp.engine.tables.time.zones import DAY
 
-CALENDAR_YEARS = 10  # after the last row, for rows that a reader adds
-SCHEDULE_WIDTH = 9  # columns: the days, the name, and a gap
-WEEKDAYS = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"]
 # The columns of `values_of`. A header or a variable's name follows each of the first three.
 INPUT, MADE, DAILY, PREDICTION = "input ", "made ", "daily ", "prediction"
 
@@ -62,37 +55,6 @@ def _needs(variable: Variable, model: Predictor, values: Collection[str]) -> lis
     return [time]
 
 
-@dataclass
-class Lookups:
-    """The sheets that the formulas of all of a workbook's models look things up in."""
-
-    schedules: list[Variable] = field(default_factory=list)
-    calendars: list[Variable] = field(default_factory=list)
-    daily: list[Column] = field(default_factory=list)  # each row's weather, day by day
-
-    def write(self, book: Book, local: Integers) -> None:
-        """`local` has the rows' times."""
-        if self.schedules:
-            book.add_table("Schedule", self._schedule_columns())
-        if self.calendars:
-            days = np.arange(local.min() // DAY, local.max() // DAY + 366 * CALENDAR_YEARS)
-            columns = [
-                Column(each.name, as_days(days[is_special(each, days)] * DAY), shown_as=DATE)
-                for each in self.calendars
-            ]
-            book.add_table("Calendar", columns)
-        if self.daily:
-            book.add_table("Days", self.daily)
-
-    def _schedule_columns(self) -> list[Column]:
-        columns = []
-        for variable in self.schedules:
-            week = np.reshape(variable.schedule or [], (len(WEEKDAYS), -1))
-            columns += [Column(day, hours) for day, hours in zip(WEEKDAYS, week, strict=True)]
-            columns += [Column(f"\u2190 {variable.name}", []), Column("", [])]
-        return columns
-
-
 class Live(Excel):
     """Each variable that is made from a column gets a column too, where a reader can check it."""
 
@@ -108,6 +70,7 @@ class Live(Excel):
         self._cells, self._lookups, self._first, self._time = values, lookups, first, time
         self._made: list[Column] = []
         self._daily: dict[str, str] = {}
+        self._schedule = ""  # the cells of the one that `look_up` is about to read
         super().__init__(model)
 
     def columns(self) -> list[Column]:
@@ -146,11 +109,10 @@ class Live(Excel):
         elif variable.kind == "degree_days":
             code = self._degree_days(variable)
         elif variable.kind == "dates":
-            dates = xl_col_to_name(len(self._lookups.calendars))
-            self._lookups.calendars.append(variable)
-            code = f"COUNTIF(Calendar!${dates}:${dates},INT({needed[0]}))"
+            code = f"COUNTIF({self._lookups.add_calendar(variable)},INT({needed[0]}))"
         else:
-            self._lookups.schedules += [variable] if variable.schedule else []
+            if variable.schedule:
+                self._schedule = self._lookups.add_schedule(variable)
             code = super().value_of(variable)
         cells = self._cells[MADE + variable.name]
         self._made.append(Column(variable.name, cells, f"={code}"))
@@ -169,11 +131,8 @@ class Live(Excel):
     def _days_of(self, column: str) -> str:
         """The cells that have a row's daily means."""
         if column not in self._daily:
-            daily = self._lookups.daily
-            first = len(daily)
-            for day, means in enumerate(self._cells[DAILY + column].to_numpy().T, 1):
-                daily.append(Column(f"{column}, day {day}", means))
-            self._daily[column] = f"Days!{cell_in(first)}:{cell_in(len(daily) - 1)}"
+            means = self._cells[DAILY + column].to_numpy()
+            self._daily[column] = self._lookups.add_daily(column, means)
         return self._daily[column]
 
     @property
@@ -186,6 +145,4 @@ class Live(Excel):
         return f'{cell}<>""' if column.kind == "text" else f"ISNUMBER({cell})"
 
     def look_up(self, table: list[float], weekday: str, hour: str | None) -> str:
-        first = SCHEDULE_WIDTH * (len(self._lookups.schedules) - 1)
-        cells = xl_range_abs(1, first, 24, first + 6)
-        return f"INDEX(Schedule!{cells},1+INT({hour or 0}),1+{weekday})"
+        return f"INDEX({self._schedule},1+INT({hour or 0}),1+{weekday})"

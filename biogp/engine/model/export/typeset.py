@@ -1,23 +1,12 @@
-"""A formula for the eye: as LaTeX or MathML, in pieces between which a line may break."""
+"""A formula for the eye, in any notation: in pieces between which a line may break."""
 
-import re
-import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
-from html import escape, unescape
 
 from biogp.engine.formula.functions import FUNCTIONS
 from biogp.engine.formula.text import ATOM, INFIX, POWER, PRODUCT, precedence, write
 from biogp.engine.formula.tree import Call, Formula, summands
 
-LATEX_ESCAPES = {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
-LATEX_ESCAPES |= {mark: f"\\{mark}" for mark in "&%$#_{}"}
-# pdfLaTeX has these only in math mode. In text, it sets the first three as other marks.
-LATEX_ESCAPES |= {mark: f"${mark}$" for mark in "<>|"}
-LATEX_ESCAPES |= {mark: f"$_{digit}$" for digit, mark in enumerate("₀₁₂₃₄₅₆₇₈₉")}
-GREEK = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩ"
-TIMES, DOT, MINUS = "\u00d7", "\u22c5", "\u2212"
-NAME_PART = re.compile(r"[^_\s]{1,20}[_\s]?|[_\s]")
 OVERHANG = 6  # characters of signs and brackets that a piece may gain
 
 
@@ -50,9 +39,8 @@ class Notation:
             return self.power.format(self._at_least(arguments[0], ATOM), self.of(arguments[1]))
         if function in INFIX:
             level = INFIX[function][1]
-            right = self._at_least(
-                arguments[1], POWER if write(arguments[1])[0] == "-" else level + 1
-            )
+            is_signed = write(arguments[1]).startswith("-")
+            right = self._at_least(arguments[1], POWER if is_signed else level + 1)
             return self._at_least(arguments[0], level) + self.marks[function] + right
         inside = self.brackets.format(self.marks["comma"].join(map(self.of, arguments)))
         return self.function.format(function, inside)
@@ -139,92 +127,6 @@ class Notation:
     def _joined(self, left: str, right: str) -> list[str]:
         fits = self.width(left + right) <= self.longest + OVERHANG
         return [left + right] if fits or not (left and right) else [left, right]
-
-
-def _latex_name(words: str) -> str:
-    printable = "".join(mark if mark.isprintable() else " " for mark in words)
-    return rf"\text{{{''.join(map(_latex_letter, ' '.join(printable.split())))}}}"
-
-
-def _latex_letter(letter: str) -> str:
-    if letter not in GREEK:
-        return LATEX_ESCAPES.get(letter, letter)
-    name = unicodedata.name(letter).split()[-1].replace("LAMDA", "LAMBDA")  # Unicode's spelling
-    return f"$\\{name.capitalize() if letter.isupper() else name.lower()}$"
-
-
-def _latex_width(code: str) -> int:
-    """A fraction counts as if it were on one line."""
-    code = re.sub(r"\\(text|operatorname|left|right|big[lr]|frac)\b|[{}^]", "", code)
-    return len(re.sub(r" ?\\(cdot|times) ?|\\_", "..", code))
-
-
-def _mathml_width(code: str) -> int:
-    """An operator has room on both sides."""
-    return len(unescape(re.sub("<[^>]*>", "", code))) + code.count('form="infix"')
-
-
-LATEX = Notation(
-    key="latex",
-    name=_latex_name,
-    name_parts=lambda words: [words],
-    marks={
-        "add": " + ",
-        "sub": " - ",
-        "neg": "-",
-        "mul": r" \cdot ",
-        "div": " / ",
-        "pow": r" \mathbin{\hat{}} ",
-        "times": r" \times ",
-        "comma": ", ",
-    },
-    number="{0}",
-    power="{{{0}}}^{{{1}}}",
-    brackets=r"\left({0}\right)",
-    function=r"\operatorname{{{0}}}{1}",
-    open=r"\bigl(",
-    close=r"\bigr)",
-    width=_latex_width,
-    longest=50,  # a printed line
-)
-MATHML = Notation(
-    key="mathml",
-    name=lambda words: f'<mi class="variable" mathvariant="normal">{escape(words)}</mi>',
-    name_parts=lambda words: NAME_PART.findall(words.replace(" ", "\u00a0")),  # or it is trimmed
-    marks={
-        name: f'<mo form="{"prefix" if name == "neg" else "infix"}">{mark}</mo>'
-        for name, mark in {
-            "add": "+",
-            "sub": MINUS,
-            "neg": MINUS,
-            "mul": DOT,
-            "div": "/",
-            "pow": "^",
-            "times": TIMES,
-            "comma": ",",
-        }.items()
-    },
-    number="<mn>{0}</mn>",
-    power="<msup><mrow>{0}</mrow><mrow>{1}</mrow></msup>",
-    brackets="<mrow><mo>(</mo>{0}<mo>)</mo></mrow>",
-    function="<mi>{0}</mi>{1}",
-    open='<mo form="prefix" stretchy="false">(</mo>',
-    close='<mo form="postfix" stretchy="false">)</mo>',
-    width=_mathml_width,
-    longest=31,  # a phone's
-)
-
-
-def mathml(target: str, rounded: Formula) -> str:
-    """A <math> element for each term, since browsers break lines only between them."""
-    *left, last = MATHML.terms(target)
-    pieces = [*left, f'{last}<mo form="infix">\u2248</mo>', *MATHML.terms(rounded)]
-    # Brackets stretch only around a fraction: without a maths font, browsers overdo it.
-    pieces = [
-        each if "<mfrac>" in each else each.replace("<mo>", '<mo stretchy="false">')
-        for each in pieces
-    ]
-    return " ".join(f'<math displaystyle="true">{piece}</math>' for piece in pieces)
 
 
 def _has_exponent(formula: Formula) -> bool:

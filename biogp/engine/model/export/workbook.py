@@ -12,7 +12,8 @@ from biogp.engine.inputs.source import Source
 from biogp.engine.inputs.split import PARTS, UNUSED, Parts
 from biogp.engine.inputs.variables import Variable
 from biogp.engine.model.export.book import Book, write_text
-from biogp.engine.model.export.live import Live, Lookups, values_of
+from biogp.engine.model.export.live import Live, values_of
+from biogp.engine.model.export.lookups import Lookups
 from biogp.engine.model.export.sheets import Column
 from biogp.engine.model.predictor import Predictor
 

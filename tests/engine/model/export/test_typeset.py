@@ -5,7 +5,7 @@ import re
 import pytest
 
 from biogp.engine.formula.text import parse
-from biogp.engine.model.export.typeset import DOT, MINUS, mathml
+from biogp.engine.model.export.mathml import DOT, MINUS, mathml
 
 SUM = "schedule - 48.3*occupied*holiday + 1.53*max(14.1 - temperature, 0)"
 TERMS = "schedule | -48.3*occupied*holiday | +1.53*max(14.1-temperature,0)"

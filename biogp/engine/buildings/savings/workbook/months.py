@@ -3,7 +3,7 @@
 import numpy as np
 
 from biogp.engine.buildings.savings.answer import Savings
-from biogp.engine.buildings.savings.workbook.rows import ENERGY, RowsSheet
+from biogp.engine.buildings.savings.workbook.rows import ENERGY, RowsSheet, with_unit
 from biogp.engine.model.export.sheets import DATE, Column, as_days, cell_in
 
 PERCENT = "0.0%"
@@ -16,14 +16,14 @@ def month_columns(found: Savings, rows: RowsSheet, shares_rows: bool) -> list[Co
     firsts, stops = (
         as_days(each.astype("datetime64[s]").astype(np.int64)) for each in (months, months + 1)
     )
-    unit = f" ({found.unit})" if found.unit else ""
     total = _shared_total if shares_rows else _total
 
     def column(name: str, formula: str) -> Column:
         cells = [getattr(each, name) for each in found.months]
-        return Column(name + unit, cells, formula, ENERGY)
+        return Column(with_unit(name, found.unit), cells, formula, ENERGY)
 
     margins = [each.high - each.avoided for each in found.months]
+    margin_header = with_unit(f"\u00b1 at {100 * found.confidence:g}%", found.unit)
     fraction = column("fraction", f"={AVOIDED}/ABS({PREDICTED})")
     return [
         Column("month", firsts, shown_as="mmm yyyy"),
@@ -32,7 +32,7 @@ def month_columns(found: Savings, rows: RowsSheet, shares_rows: bool) -> list[Co
         column("actual", total(rows, "actual")),
         column("avoided", f"={PREDICTED}-{ACTUAL}"),
         fraction._replace(header="fraction", shown_as=PERCENT),
-        Column(f"\u00b1 at {100 * found.confidence:g}%{unit}", margins, shown_as=ENERGY),
+        Column(margin_header, margins, shown_as=ENERGY),
         column("low", f"={AVOIDED}-{MARGIN}"),
         column("high", f"={AVOIDED}+{MARGIN}"),
     ]

@@ -9,7 +9,8 @@ from xlsxwriter.utility import xl_range_abs
 from biogp.engine.buildings.faults import listing
 from biogp.engine.buildings.savings.accounts import rates
 from biogp.engine.buildings.savings.reckon import Reckoning
-from biogp.engine.model.export.live import Live, Lookups, values_of
+from biogp.engine.model.export.live import Live, values_of
+from biogp.engine.model.export.lookups import Lookups
 from biogp.engine.model.export.sheets import DATE, TIME, Column, as_days, cell_in
 from biogp.engine.model.predictor import Predictor
 from biogp.engine.tables.time.readings import Fault
@@ -24,6 +25,10 @@ NAME = "Rows"
 RATES = "price", "carbon"
 ENERGY = "#,##0.00"
 NARROW, WIDE = 12, 32  # characters
+
+
+def with_unit(name: str, unit: str | None) -> str:
+    return f"{name} ({unit})" if unit else name
 
 
 def rows_of(found: Reckoning) -> pl.DataFrame:
@@ -42,11 +47,12 @@ def rows_of(found: Reckoning) -> pl.DataFrame:
     for name in RATES:
         if (rate := getattr(found.params, name)) is not None:
             columns[name] = rates(ledger, rate)
-    sources = {"baseline": (found.baseline, ledger.source), "after": found.after}
+    roles = {"baseline": (found.baseline, ledger.source)}
+    if found.after:
+        roles["after"] = found.after
     models = [
-        values_of(pair[0].predictor, pair[1], ledger.places).to_struct(role)
-        for role, pair in sources.items()
-        if pair
+        values_of(model.predictor, source, ledger.places).to_struct(role)
+        for role, (model, source) in roles.items()
     ]
     return pl.DataFrame(columns).with_columns(models)
 
@@ -64,7 +70,7 @@ class RowsSheet:
             self._add_model("after", models[1], "metered", f"later model ({target})")
         else:
             self._add("metered", Column(f"metered ({target})", rows["metered"]))
-        self._add_energy(f" ({unit})" if unit else "")
+        self._add_energy(unit)
         for name in RATES:
             if name in rows.columns:
                 self._add(name, Column(name, rows[name], width=NARROW))
@@ -100,17 +106,17 @@ class RowsSheet:
         self.columns += [each._replace(header=lead + each.header) for each in live.columns()]
         self._add(name, live.prediction(header)._replace(shown_as=ENERGY))
 
-    def _add_energy(self, unit: str) -> None:
+    def _add_energy(self, unit: str | None) -> None:
         """A row that does not count adds 0, whatever its other cells hold."""
         rows, counts = self._rows, self._rows["fault"].to_numpy() == Fault.NONE
 
         def counted(name: str, values: pl.Series, code: str) -> str:
             formula = f"=IF({self._cell('counts')}=1,{code},0)"
             cells = np.where(counts, values.to_numpy(), 0)
-            return self._add(name, Column(name + unit, cells, formula, ENERGY))
+            return self._add(name, Column(with_unit(name, unit), cells, formula, ENERGY))
 
         scale = self._add("scale", Column("scale", rows["scale"], width=NARROW))
-        adjustments = Column(f"adjustment{unit}", rows["adjustment"], shown_as=ENERGY)
+        adjustments = Column(with_unit("adjustment", unit), rows["adjustment"], shown_as=ENERGY)
         adjustment = self._add("adjustment", adjustments)
         modelled, metered = self._cell("modelled"), self._cell("metered")
         predicted = counted("predicted", rows["predicted"], f"{modelled}*{scale}+{adjustment}")

@@ -9,7 +9,7 @@ from biogp.engine.buildings.savings.answer import Savings, Totals
 from biogp.engine.buildings.savings.params import SavingsParams
 from biogp.engine.buildings.savings.workbook.months import PERCENT
 from biogp.engine.buildings.savings.workbook.page import ALARM, Number, Page
-from biogp.engine.buildings.savings.workbook.rows import ENERGY, RowsSheet
+from biogp.engine.buildings.savings.workbook.rows import ENERGY, RowsSheet, with_unit
 from biogp.engine.formula.tree import names
 from biogp.engine.model.predictor import Predictor
 
@@ -77,8 +77,7 @@ def _live(page: Page, name: str, value: float | None, code: str, shown_as: str =
 
 
 def _energy(page: Page, found: Savings, rows: RowsSheet) -> None:
-    unit = f" ({found.unit})" if found.unit else ""
-    page.heading(f"Energy{unit}", "In this workbook", "As stored", align="right")
+    page.heading(with_unit("Energy", found.unit), "In this workbook", "As stored", align="right")
     predicted = _live(page, "Predicted", found.predicted, f"SUM({rows.whole('predicted')})")
     actual = _live(page, "Actual", found.actual, f"SUM({rows.whole('actual')})")
     avoided = _live(page, "Avoided", found.avoided, f"{predicted}-{actual}")
@@ -107,7 +106,7 @@ def _at_rates(page: Page, found: Savings, params: SavingsParams, rows: RowsSheet
 
 
 def _windows_and_peak(page: Page, found: Savings) -> None:
-    peak = f"Peak ({found.peak_unit})" if found.peak_unit else "Peak"
+    peak = with_unit("Peak", found.peak_unit)
     parts: list[tuple[str, Totals | None]] = [(peak, found.peak)]
     for name, window in found.windows.items():
         parts += [(f"Energy in {name}", window), (f"{peak} in {name}", window.peak)]
