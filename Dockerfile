@@ -11,7 +11,7 @@ RUN pip install --no-deps /tmp/biogp && rm -r /tmp/biogp \
     && install --directory --owner biogp /var/cache/biogp
 
 USER 10001
-RUN python -c "from biogp.engine.fitting.solve import warm_up; warm_up()"
+RUN python -c "from biogp.engine.fitting.solve import load_kernels as load; load('bioagp'); load('gp')"
 
 # All that is written to, so that the rest may be read-only.
 VOLUME /tmp /home/biogp

@@ -13,7 +13,7 @@ from celery.worker import WorkController, state
 
 from biogp.engine.common import cores
 from biogp.engine.common.problems import InputError
-from biogp.engine.search.runtime.cache import COMPILED, ROOT
+from biogp.engine.search.runtime.cache import COMPILED, COMPILING, ROOT
 from biogp.store import workers
 from biogp.store.database import Database
 from biogp.store.settings import Settings
@@ -90,6 +90,8 @@ def _is_alive(id: int) -> bool:
 
 
 def _announce(ready_message: str) -> None:
+    if not COMPILED.exists():
+        log.info(COMPILING)
     while not COMPILED.exists():
         time.sleep(0.2)
     log.info(ready_message)

@@ -1,17 +1,26 @@
 """The command line. Each command imports what it needs, so that --help is quick."""
 
+import atexit
+import gc
 import os
 import sys
+from contextlib import ExitStack, suppress
 from typing import Any
 
 from biogp.app.cli import exits, parser
 
 SERVICE = "serve", "worker", "migrate"
+# New objects between two looks for garbage. Python's own number slows the imports.
+YOUNG_OBJECTS = 20_000
 
 
 def main() -> None:
+    gc.set_threshold(YOUNG_OBJECTS)
+    atexit.register(gc.freeze)  # so that the exit does not look through every object once more
     try:
-        status = _run(**parser.parse(sys.argv[1:]))
+        arguments = parser.parse(sys.argv[1:])
+        with _compiling_ahead(arguments["command"]):
+            status = _run(**arguments)
     except BrokenPipeError:
         # Python flushes stdout once more as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -19,6 +28,19 @@ def main() -> None:
     except KeyboardInterrupt:
         status = exits.INTERRUPTED
     sys.exit(status)
+
+
+def _compiling_ahead(command: str) -> ExitStack:
+    """On a service's first start, so that compiling need not wait until its pool has started."""
+    stack = ExitStack()
+    if command in ("serve", "worker"):
+        from biogp.engine.fitting import second_process
+        from biogp.engine.search.runtime.cache import COMPILED
+
+        if not COMPILED.exists():
+            with suppress(OSError):
+                stack.enter_context(second_process.compiling())
+    return stack
 
 
 def _run(command: str, **arguments: Any) -> int:

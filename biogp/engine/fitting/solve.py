@@ -1,32 +1,20 @@
 """From a task to a front of scored models."""
 
-import logging
-from contextlib import nullcontext
 from functools import cache
+from importlib import import_module
 
-import numpy as np
-import polars as pl
-from filelock import FileLock
 from threadpoolctl import ThreadpoolController
 
 from biogp.engine.common.problems import counted
 from biogp.engine.common.stopping import only_while
 from biogp.engine.fitting import compare, guesses, own_formula
 from biogp.engine.fitting.describe import described
-from biogp.engine.fitting.domain import Domain
-from biogp.engine.fitting.prepare import Task, prepare
+from biogp.engine.fitting.prepare import Task
 from biogp.engine.inputs.rows import Rows
 from biogp.engine.model.result import Result
-from biogp.engine.params.fit import FitParams, Search
-from biogp.engine.params.presets import LAW_BUDGET
 from biogp.engine.search.monitor import Monitor
 from biogp.engine.search.progress import Observer
-from biogp.engine.search.runtime.cache import COMPILED
 from biogp.engine.statistics.errors import PartErrors
-from biogp.engine.tables.table import Table
-
-_libraries = cache(ThreadpoolController)
-log = logging.getLogger(__name__)
 
 
 def solve(
@@ -37,18 +25,15 @@ def solve(
     `spent` are the seconds of its budget that are gone already.
     """
     if not task.formula:
-        warm_up()
-    return _solve(task, observer, threads, spent)
-
-
-def _solve(task: Task, observer: Observer | None, threads: int, spent: float = 0) -> Result:
+        load_kernels(task.params.algorithm)
+    libraries = _libraries()
     params, source = task.params.filled(threads=threads), task.source
     monitor = Monitor(params, observer, len(task.parts), spent)
     with only_while(monitor.is_wanted):
         parts = source.parts(task.parts)
     notes = list(task.notes)
     # BLAS gives other last digits on other numbers of threads.
-    with _libraries().limit(limits=1, user_api="blas"):
+    with libraries.limit(limits=1, user_api="blas"):
         baselines = compare.affordable(task.domain.baselines(source, parts, params), monitor, notes)
         if task.formula:
             monitor.begin_search()
@@ -85,19 +70,26 @@ def _undefined_rows(errors: PartErrors, parts: list[Rows]) -> list[str]:
     ]
 
 
-@cache
 def warm_up() -> None:
-    """Compile the kernels, or load them from the cache, by running a tiny fit."""
-    x = np.linspace(1, 2, 50)
-    table = Table(pl.DataFrame({"x": x, "y": np.cos(99 * x) + x}))
-    search = Search(prey=8, generations=12)
-    # While one process compiles, the others wait for its result.
-    with nullcontext() if COMPILED.exists() else FileLock(COMPILED.with_name("lock")):
-        if not COMPILED.exists():
-            log.info("Compiling the search kernels, once: about a minute.")
-        guessed = FitParams(search=search, guesses=["x"])
-        seeks_laws = FitParams(max_evaluations=LAW_BUDGET)
-        for params in (guessed, seeks_laws, FitParams(algorithm="gp", search=search)):
-            _solve(prepare(table, "y", params, Domain()), None, 1)
-        if not COMPILED.exists():
-            COMPILED.touch()
+    """Load, and if need be compile, what a process's first search would have to wait for."""
+    load_kernels("bioagp")
+    _libraries()
+
+
+@cache
+def _libraries() -> ThreadpoolController:
+    """It knows only those that are loaded, and SciPy's solvers bring a BLAS of their own."""
+    import_module("scipy.optimize")
+    return ThreadpoolController()
+
+
+@cache
+def load_kernels(algorithm: str) -> None:
+    """Only those that the algorithm uses. The ones that the cache lacks are compiled."""
+    if algorithm in ("change_point", "towt"):
+        return
+    import_module("biogp.engine.fitting.algorithms")  # it loads numba
+    if algorithm in ("bioagp", "biogp", "gp"):
+        from biogp.engine.fitting import kernels
+
+        kernels.make_ready(is_gp=algorithm == "gp")

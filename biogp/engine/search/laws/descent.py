@@ -6,7 +6,7 @@ A form is fitted thousands of times a second, which SciPy's solvers are too slow
 import inspect
 import math
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
@@ -28,11 +28,13 @@ LEAST_GAIN = 1e-4  # of the error; a step that takes off less is the last
 HOPE = 6  # further steps like the last, within which the bar must be in reach
 WIDEST_LEAP = 60  # in the logarithm of a factor
 
+Grid = Annotated[Floats, 2]  # dimensions
+
 
 class Desk(NamedTuple):
     """The rows, and room to work on one formula. The last index of a matrix is the row's."""
 
-    inputs: Floats
+    inputs: Grid
     target: Floats
     roots: Floats  # of the weights, which add up to 1
     codes: Integers  # of the nodes, in prefix order
@@ -42,11 +44,11 @@ class Desk(NamedTuple):
     holds_free: Integers  # whether there is a free number in that subtree
     is_factor: Integers  # 1 if the formula is in proportion to it, and -1 if to its inverse
     free: Integers  # the nodes of the free numbers
-    values: Floats  # by node
-    slopes: Floats  # by node, of the residuals
-    scratch: Floats  # the residuals, and a nudged argument
-    normal: Floats  # J'J, with J'r as a last column
-    solved: Floats  # the same, as it is reduced
+    values: Grid  # by node
+    slopes: Grid  # by node, of the residuals
+    scratch: Grid  # the residuals, and a nudged argument
+    normal: Grid  # J'J, with J'r as a last column
+    solved: Grid  # the same, as it is reduced
     kept: Floats  # the free numbers before a step
 
 

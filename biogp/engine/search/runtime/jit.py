@@ -12,14 +12,18 @@ from typing import Any, TypeVar, cast
 
 import numba
 from llvmlite.binding import Linkage
-from numba.core import cgutils, types
+from numba.core import cgutils
 from numba.core.caching import InTreeCacheLocator
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler, Flags, compile_extra
+from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
+from numba.core.typed_passes import NopythonRewrites
+from numba.core.untyped_passes import InlineClosureLikes
 from numba.extending import intrinsic, lower_builtin, type_callable
 
 from biogp.engine.search.runtime import cache
+from biogp.engine.search.runtime.examples import example
 from biogp.engine.search.runtime.records import Array
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -32,6 +36,7 @@ OPTIONS = {
     "no_cfunc_wrapper": True,
     "_nrt": False,  # kernels allocate nothing, and counting references outweighed the small ones
 }
+ENTRIES: dict[str, Any] = {}  # by name
 
 
 class Locator(InTreeCacheLocator):  # type: ignore[misc]
@@ -80,8 +85,29 @@ class SealedLibrary(JITCodeLibrary):  # type: ignore[misc]
         passes.run(self._final_module, builder)
 
 
-class EntryCompiler(Compiler):  # type: ignore[misc]
-    """numba's usual pipeline, into a sealed library."""
+class QuickFlags(Flags):  # type: ignore[misc]
+    """numba looks up every overload that it tries by the flags, and is slow to compare its own."""
+
+    def __hash__(self) -> int:
+        return len(self._values)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, QuickFlags) and self._values == other._values
+
+
+class KernelCompiler(Compiler):  # type: ignore[misc]
+    """numba's usual pipeline, less the passes for inner functions and array expressions."""
+
+    def define_pipelines(self) -> list[Any]:
+        (pipeline,) = super().define_pipelines()
+        unused = (InlineClosureLikes, NopythonRewrites)
+        pipeline.passes = [each for each in pipeline.passes if each[0] not in unused]
+        pipeline.finalize()
+        return [pipeline]
+
+
+class EntryCompiler(KernelCompiler):
+    """The same, into a sealed library."""
 
     def compile_extra(self, function: Callable[..., Any]) -> Any:
         library = SealedLibrary(self.state.targetctx.codegen(), function.__qualname__)
@@ -99,13 +125,15 @@ def _check_digested(function: Callable[..., Any]) -> None:
 
 
 def _translate(function: Callable[..., Any], arguments: tuple[Any, ...], is_inlined: bool) -> Any:
-    flags = Flags()
+    flags = QuickFlags()
     cpu_target.options.parse_as_flags(flags, OPTIONS | {"nopython": True})
     flags.forceinline = is_inlined
     flags.no_compile = flags.no_cpython_wrapper = True
     typing, target = cpu_target.typing_context, cpu_target.target_context
     library = KernelLibrary(target.codegen(), function.__qualname__)
-    return compile_extra(typing, target, function, arguments, None, flags, {}, library)
+    return compile_extra(
+        typing, target, function, arguments, None, flags, {}, library, KernelCompiler
+    )
 
 
 def _register(function: F, is_inlined: bool) -> F:
@@ -123,7 +151,7 @@ def _register(function: F, is_inlined: bool) -> F:
         return context.call_internal(builder, callee.fndesc, signature, values)
 
     type_callable(function)(lambda _: typer)
-    lower_builtin(function, types.VarArg(types.Any))(generate)
+    lower_builtin(function, numba.types.VarArg(numba.types.Any))(generate)
     return function
 
 
@@ -140,12 +168,42 @@ def inlined(function: F) -> F:
 def entry(function: F) -> F:
     """Compile a function that Python calls, and keep it on disk."""
     _check_digested(function)
+    if function.__name__ in ENTRIES:
+        raise ImportError(f"Two entries are named {function.__name__}. Rename one.")
     usual = numba.config.CACHE_LOCATOR_CLASSES
     numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}.Locator"
     try:
-        return cast(F, numba.njit(cache=True, pipeline_class=EntryCompiler, **OPTIONS)(function))
+        compiled = numba.njit(cache=True, pipeline_class=EntryCompiler, **OPTIONS)(function)
     finally:
         numba.config.CACHE_LOCATOR_CLASSES = usual
+    ENTRIES[function.__name__] = compiled
+    return cast(F, compiled)
+
+
+def signature_of(name: str) -> tuple[Any, ...]:
+    """The types of an entry's arguments, from its annotations."""
+    parameters = inspect.signature(ENTRIES[name].py_func).parameters.values()
+    return tuple(numba.typeof(example(each.annotation)) for each in parameters)
+
+
+def build(name: str) -> None:
+    """Compile an entry, unless the cache has it."""
+    ENTRIES[name].compile(signature_of(name))
+
+
+def load(name: str) -> bool:
+    """Whether an entry is ready, or could be loaded from the cache.
+
+    numba's own way first sets up its whole compiler, which takes longer than all the loading.
+    """
+    compiled, signature = ENTRIES[name], signature_of(name)
+    with global_compiler_lock:
+        if signature in compiled.signatures:
+            return True
+        cached = compiled._cache._load_overload(signature, compiled.targetctx)
+        if cached is not None:
+            compiled.add_overload(cached)
+    return cached is not None
 
 
 def switch(kernels: Sequence[Callable[..., Result]]) -> Callable[[int, tuple[Any, ...]], Result]:

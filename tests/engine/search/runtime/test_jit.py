@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -32,7 +33,9 @@ def fits_in_a_new_process(cache):
 
 @pytest.mark.skipif(not WITH_SERVERS, reason="set BIOGP_TEST_SERVERS for the long tests")
 def test_a_seed_gives_the_same_fits_from_an_empty_a_full_and_a_half_filled_cache(tmp_path):
-    compiled = fits_in_a_new_process(tmp_path)
+    with ThreadPoolExecutor() as threads:  # one compiles, and the other waits for it
+        compiled, beside = threads.map(fits_in_a_new_process, [tmp_path, tmp_path])
+    assert beside == compiled
     assert fits_in_a_new_process(tmp_path) == compiled
 
     # These are then compiled beside loaded entries that share kernels with them.

@@ -1,0 +1,71 @@
+"""Load the search's entries, or compile them on two cores. Importing this loads numba.
+
+Run as a program, it compiles the entries that its arguments name, or all that a search needs.
+"""
+
+import gc
+import logging
+import sys
+from contextlib import suppress
+from importlib import import_module
+
+from filelock import FileLock
+
+from biogp.engine.common import cores
+from biogp.engine.fitting import second_process
+from biogp.engine.search.runtime import cache, jit
+
+# These share most of their kernels, which a process translates only once. They take longer than
+# all the other entries together.
+BEARING = ("breed", "plant")
+OF_GP = ("evolve",)
+log = logging.getLogger(__name__)
+
+for _module in cache.SOURCES:
+    import_module(_module)  # which adds its entries to `jit.ENTRIES`
+
+
+def make_ready(is_gp: bool = False) -> None:
+    """Those of the algorithm `gp`, or all the others."""
+    names = [name for name in jit.ENTRIES if (name in OF_GP) == is_gp]
+    if _not_loaded(names):
+        # While one process compiles, the others wait for its result.
+        with FileLock(cache.FOLDER / "lock"):
+            if missing := _not_loaded(names):
+                log.info(cache.COMPILING)
+                _share_out(missing)
+    if not (is_gp or cache.COMPILED.exists()):
+        cache.COMPILED.touch()
+
+
+def _not_loaded(names: list[str]) -> list[str]:
+    return [name for name in names if not jit.load(name)]
+
+
+def _share_out(names: list[str]) -> None:
+    own = [name for name in names if name in BEARING]
+    others = [name for name in names if name not in BEARING]
+    if own and others and cores.count() > 1:
+        with suppress(OSError), second_process.compiling(others) as process:
+            _compile(own)
+            process.wait()
+    _compile(names)
+
+
+def _compile(names: list[str]) -> None:
+    """numba keeps most of what it makes, so collecting garbage meanwhile would only take time."""
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        for name in names:
+            jit.build(name)
+    finally:
+        if was_collecting:
+            gc.enable()
+
+
+if __name__ == "__main__":
+    if sys.argv[1:]:
+        _compile(sys.argv[1:])
+    else:
+        make_ready()
