@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
+from biogp.engine.common.garbage import without_collections
 from biogp.engine.fitting.outcome import Found
 from biogp.engine.formula.text import write
 from biogp.engine.formula.tree import names
-from biogp.engine.front.judge import complexity
+from biogp.engine.front.ranking import complexity
 from biogp.engine.front.readable import SAMPLE_ROWS, Reader
 from biogp.engine.inputs.rows import Rows
 from biogp.engine.inputs.shell import opened
@@ -18,6 +19,7 @@ from biogp.engine.statistics.constants import assess
 SELECTED_ROWS, OTHER_ROWS = 8000, 500
 
 
+@without_collections()
 def described(
     front: Sequence[Found],
     selected: int | None,

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from biogp.engine.common.arrays import Floats
 from biogp.engine.common.problems import InputError, counted, listed
 from biogp.engine.fitting.outcome import Outcome
-from biogp.engine.formula.evaluate import evaluate
-from biogp.engine.formula.tree import Formula
+from biogp.engine.formula.evaluate import Evaluator
 from biogp.engine.front.noise import Noise
 from biogp.engine.inputs.rows import Rows
 from biogp.engine.model.band import MOST_ROWS, Band
@@ -24,8 +24,9 @@ def under(noise: Noise, outcome: Outcome, parts: list[Rows], params: FitParams) 
     train, validation, test = parts
     held_out = validation.joined(test).sample(MOST_ROWS)
     outcome.loss = noise.loss if params.loss == "auto" else params.loss
+    evaluate = Evaluator(held_out.inputs)
     outcome.front = [
-        each._replace(band=_band(each.formula, noise, held_out))
+        each._replace(band=_band(held_out.target, evaluate(each.formula), noise))
         if each.formula is not None
         else each
         for each in outcome.front
@@ -45,8 +46,6 @@ def under(noise: Noise, outcome: Outcome, parts: list[Rows], params: FitParams) 
     return outcome
 
 
-def _band(formula: Formula, noise: Noise, held_out: Rows) -> Band:
-    predicted = evaluate(formula, held_out.inputs, len(held_out))
-    if noise.is_relative:
-        return Band.in_proportion(held_out.target, predicted)
-    return Band.following_noise(held_out.target, predicted)
+def _band(actual: Floats, predicted: Floats, noise: Noise) -> Band:
+    band_of = Band.in_proportion if noise.is_relative else Band.following_noise
+    return band_of(actual, np.broadcast_to(predicted, actual.shape))

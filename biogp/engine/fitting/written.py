@@ -5,7 +5,6 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
-from itertools import islice
 from typing import NamedTuple, get_args
 
 from biogp.engine.common import limits
@@ -14,7 +13,7 @@ from biogp.engine.common.problems import InputError, listed, unknown
 from biogp.engine.fitting.choose import is_wanted
 from biogp.engine.formula.custom import Custom, define
 from biogp.engine.formula.text import parse
-from biogp.engine.formula.tree import Call, Formula, depth, names, substitute, walk
+from biogp.engine.formula.tree import Call, Formula, depth, names, size, substitute
 from biogp.engine.inputs.source import Source
 from biogp.engine.inputs.variables import Namer, TimePart, column_variables
 from biogp.engine.params.fit import FitParams
@@ -98,8 +97,7 @@ def understand(texts: list[str], params: FitParams, source: Source) -> list[Writ
 
 
 def _bounded(formula: Formula) -> Formula:
-    limit = limits.FORMULA_NODES
-    limit.check(sum(1 for _ in islice(walk(formula), limit.most + 1)))
+    limits.FORMULA_NODES.check(size(formula))
     return formula
 
 

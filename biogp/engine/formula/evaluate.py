@@ -6,8 +6,8 @@ import numpy as np
 
 from biogp.engine.common.arrays import Floats
 from biogp.engine.common.stopping import checkpoint
-from biogp.engine.formula.functions import FUNCTIONS
-from biogp.engine.formula.tree import Formula
+from biogp.engine.formula.functions import FUNCTIONS, Function
+from biogp.engine.formula.tree import PRODUCTS, SUMS, Call, Formula
 
 # The values that all formulas together give in one batch; it bounds the memory of shared parts.
 BATCH_VALUES = 1 << 20
@@ -60,22 +60,33 @@ def batches(
         yield batch, values
 
 
-def _value(formula: Formula, known: dict[Formula, Floats]) -> Floats | float:
-    if isinstance(formula, str):
-        return known[formula]
-    if isinstance(formula, float):
-        return formula
-    value = known.get(formula)
+def _value(
+    formula: Formula, known: dict[Formula, Floats], is_weighted: bool = False
+) -> Floats | float:
+    """`known` gains what other formulas may share. The weighted terms of a sum are its own."""
+    if not isinstance(formula, Call):
+        return known[formula] if isinstance(formula, str) else formula
+    is_sum = formula.function in SUMS
+    is_own = is_weighted and (is_sum or formula.function in PRODUCTS)
+    value = None if is_own else known.get(formula)
     if value is None:
-        function = FUNCTIONS[formula.function]
-        arguments = [_value(node, known) for node in formula.arguments]
-        value = function.evaluate(*arguments)
-        if function.partial and not np.isfinite(value).all():
-            # An infinity would turn finite again in 1/x, and hide the fault.
-            value = np.where(np.isfinite(value), value, np.nan)
-        if function.name == "pow":
-            # IEEE 754 has 1**NaN and NaN**0 equal 1.
-            value = value + 0 * arguments[0] + 0 * arguments[1]
-        if function.name not in ("add", "sub"):
+        arguments = [_value(formula.arguments[0], known, is_sum or is_own)]
+        if len(formula.arguments) == 2:
+            arguments.append(_value(formula.arguments[1], known, is_sum))
+        value = _applied(FUNCTIONS[formula.function], arguments)
+        if not is_own:
             known[formula] = value
+    return value
+
+
+def _applied(function: Function, arguments: list[Floats | float]) -> Floats:
+    value: Floats = function.evaluate(*arguments)
+    if not function.partial:
+        return value
+    if np.count_nonzero(is_infinite := np.isinf(value)):
+        # An infinity would turn finite again in 1/x, and hide the fault.
+        value = np.where(is_infinite, np.nan, value)
+    if function.name == "pow" and not (isinstance(arguments[1], float) and arguments[1] > 0):
+        # IEEE 754 has 1**NaN and NaN**0 equal 1.
+        value = value + 0 * arguments[0] + 0 * arguments[1]
     return value

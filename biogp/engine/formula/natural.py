@@ -11,6 +11,7 @@ from functools import lru_cache
 from biogp.engine.formula.brackets import absorbed, expanded, factored
 from biogp.engine.formula.products import (
     CACHED,
+    Factor,
     Product,
     constant_of,
     is_bracket,
@@ -23,7 +24,7 @@ from biogp.engine.formula.products import (
     written,
 )
 from biogp.engine.formula.simplify import without_square
-from biogp.engine.formula.tree import Call, Formula, call, map_leaves, size
+from biogp.engine.formula.tree import Call, Formula, call, map_arguments, size
 
 ARITHMETIC = "add", "sub", "mul", "div", "neg"
 ODD = "sin", "tanh", "atan", "erf"  # f(-x) is -f(x)
@@ -37,10 +38,10 @@ MOST_ROUNDS = 10  # one rewrite can open the way to another, but seldom more tha
 
 def natural(formula: Formula) -> Formula:
     """The same value, up to rounding, wherever the formula has one."""
-    formula = map_leaves(without_square(formula), _clean)
+    formula = _cleaned(formula)
     try:
         for _ in range(MOST_ROUNDS):
-            before, formula = formula, map_leaves(_with_hinges(_rewritten(formula)), _clean)
+            before, formula = formula, _cleaned(_with_hinges(_rewritten(formula)))
             if formula == before:
                 break
     except ArithmeticError:  # its numbers cannot be combined in float64
@@ -48,12 +49,17 @@ def natural(formula: Formula) -> Formula:
     return formula
 
 
-def _clean(leaf: float | str) -> float | str:
-    """0.30000000000000004 is 0.3."""
-    if isinstance(leaf, str):
-        return leaf
-    short = float(f"{leaf:.{CLEAN_DIGITS}g}")
-    return short if math.isclose(short, leaf, rel_tol=NOISE) else float(leaf)
+@lru_cache(CACHED)
+def _cleaned(formula: Formula) -> Formula:
+    """0.30000000000000004 is 0.3, and square(x) is x**2."""
+    if isinstance(formula, str):
+        return formula
+    if isinstance(formula, Call):
+        formula = map_arguments(formula, _cleaned)
+        return without_square(formula) if formula.function == "square" else formula
+    short = float(f"{formula:.{CLEAN_DIGITS}g}")
+    is_noisy = math.isclose(short, formula, rel_tol=NOISE)
+    return float(short if is_noisy else formula) + 0.0  # adding 0 turns -0.0 into 0.0
 
 
 def _with_hinges(formula: Formula) -> Formula:
@@ -74,18 +80,25 @@ def _rewritten(formula: Formula, may_lead_with_minus: bool = False) -> Formula:
 
 
 def _product(part: Product) -> Product:
-    weight, factors = part.weight, []
-    for base, power in part.factors:
+    sign, factors = _factors(part.factors)
+    part = product(sign * part.weight, factors)
+    if part.weight < 0:
+        part = _turned(part, only_if_backwards=True) or part
+    return absorbed(part)
+
+
+@lru_cache(CACHED)
+def _factors(factors: tuple[Factor, ...]) -> tuple[float, tuple[Factor, ...]]:
+    """Each rewritten, and the sign that came out of them all."""
+    total_sign, rewritten = 1.0, []
+    for base, power in factors:
         sign, base = _base(base, is_squared=power % 2 == 0)
         match base:
             case Call("pow", (Call("div", (above, below)), exponent)) if power < 0:
                 base, power = call("pow", call("div", below, above), exponent), -power
-        weight *= sign
-        factors.append((base, power))
-    part = product(weight, factors)
-    if part.weight < 0:
-        part = _turned(part, only_if_backwards=True) or part
-    return absorbed(part)
+        total_sign *= sign
+        rewritten.append((base, power))
+    return total_sign, tuple(rewritten)
 
 
 def _base(base: Formula, is_squared: bool) -> tuple[float, Formula]:
@@ -107,7 +120,7 @@ def _base(base: Formula, is_squared: bool) -> tuple[float, Formula]:
 
 @lru_cache(CACHED)
 def _call(formula: Call) -> tuple[float, Formula]:
-    function, arguments = formula
+    function, arguments = formula.function, formula.arguments
     if function in ODD:
         sign, inner = _unsigned(arguments[0])
         return sign, call(function, inner)
@@ -195,11 +208,13 @@ def _with_a_plus(parts: list[Product]) -> list[Product]:
 def _hinged(parts: list[Product], most_growth: int) -> list[Product]:
     """max(x, c) is c + max(x - c, 0), and min(x, c) is c - max(c - x, 0)."""
     for place, part in enumerate(parts):
-        match part.lone_base:
-            case Call("max" | "min" as function, (inner, float(knot))) if knot or function == "min":
-                side = 1.0 if function == "max" else -1.0
-            case _:
-                continue
+        base = part.lone_base
+        if not (isinstance(base, Call) and base.function in OPPOSITE):
+            continue
+        inner, knot = base.arguments
+        if not (isinstance(knot, float) and (knot or base.function == "min")):
+            continue
+        side = 1.0 if base.function == "max" else -1.0
         level = times(part.weight, knot)
         is_far = abs(level) > FARTHEST_KNOT * abs(constant_of(parts))
         if is_far and side * knot < 0:

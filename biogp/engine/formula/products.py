@@ -24,10 +24,8 @@ class Product(NamedTuple):
     @property
     def lone_base(self) -> Formula | None:
         """What the weight multiplies, if that is one thing to the power of 1."""
-        match self.factors:
-            case ((base, 1),):
-                return base
-        return None
+        is_lone = len(self.factors) == 1 and self.factors[0][1] == 1
+        return self.factors[0][0] if is_lone else None
 
 
 def _plus(a: float, b: float) -> float:
@@ -104,17 +102,20 @@ def read(formula: Formula) -> tuple[Product, ...]:
 
 
 def _factors(formula: Formula) -> list[Factor]:
-    match formula:
-        case Call("mul", (left, right)):
-            return _factors(left) + _factors(right)
-        case Call("div", (above, below)):
-            return _factors(above) + [(base, -power) for base, power in _factors(below)]
-        case Call("neg", (inner,)):
-            return [(-1.0, 1), *_factors(inner)]
-        case Call("pow", (base, 1.0)):
-            return _factors(base)
-        case Call("pow", (base, float(power))) if power > 1 and power % 1 == 0:
-            return [(base, int(power))]
+    if not isinstance(formula, Call):
+        return [(formula, 1)]
+    first, last = formula.arguments[0], formula.arguments[-1]
+    match formula.function:
+        case "mul":
+            return _factors(first) + _factors(last)
+        case "div":
+            return _factors(first) + [(base, -power) for base, power in _factors(last)]
+        case "neg":
+            return [(-1.0, 1), *_factors(first)]
+        case "pow" if last == 1:
+            return _factors(first)
+        case "pow" if isinstance(last, float) and last > 1 and last % 1 == 0:
+            return [(first, int(last))]
     return [(formula, 1)]
 
 
@@ -150,6 +151,7 @@ def _needs_negation(part: Product) -> bool:
     return part.weight == -1 and any(power > 0 for _, power in part.factors)
 
 
+@lru_cache(CACHED)
 def _written(part: Product) -> Formula:
     above = [_raised(base, power) for base, power in part.factors if power > 0]
     below = [_raised(base, -power) for base, power in part.factors if power < 0]

@@ -11,7 +11,16 @@ from typing import TypeAlias
 import numpy as np
 
 from biogp.engine.formula.functions import FUNCTIONS
-from biogp.engine.formula.tree import Call, Formula, add_up, call, chain, size, summands
+from biogp.engine.formula.tree import (
+    Call,
+    Formula,
+    add_up,
+    call,
+    chain,
+    map_arguments,
+    size,
+    summands,
+)
 
 Product: TypeAlias = tuple[tuple[Formula, float], ...]  # bases and their exponents, sorted
 Sum: TypeAlias = dict[Product, float]  # products and their coefficients; () is the constant
@@ -21,21 +30,20 @@ SURE_DIGITS = 14  # of a ratio of coefficients; later ones are rounding
 
 
 def simplify(formula: Formula) -> Formula:
-    plain = without_square(formula)
     try:
-        shorter = _write_sum(_read(plain))
+        shorter = _write_sum(_read(formula))
     except ArithmeticError:
-        return plain
-    return shorter if size(shorter) <= size(plain) else plain
+        return without_square(formula)
+    if size(shorter) <= size(formula):
+        return shorter
+    return min(shorter, without_square(formula), key=size)  # x**2 has a node more than square(x)
 
 
 def without_square(formula: Formula) -> Formula:
     if not isinstance(formula, Call):
         return formula
-    arguments = tuple(map(without_square, formula.arguments))
-    if formula.function == "square":
-        return call("pow", arguments[0], 2.0)
-    return Call(formula.function, arguments)
+    formula = map_arguments(formula, without_square)
+    return call("pow", formula.arguments[0], 2.0) if formula.function == "square" else formula
 
 
 @lru_cache(CACHED)
@@ -51,9 +59,9 @@ def _read(formula: Formula) -> Sum:
             for product, coefficient in _read(summand).items():
                 total[product] = total.get(product, 0.0) + sign * coefficient
         return {product: _finite(value) for product, value in total.items() if value}
-    parts = [_read(argument) for argument in formula.arguments]
-    numbers = [part.get((), 0.0) for part in parts if _is_number(part)]
-    if len(numbers) == len(parts):
+    parts = list(map(_read, formula.arguments))
+    if all(map(_is_number, parts)):
+        numbers = [part.get((), 0.0) for part in parts]
         with np.errstate(all="ignore"):
             return _constant(float(FUNCTIONS[formula.function].evaluate(*numbers)))
     match formula.function:
@@ -65,8 +73,10 @@ def _read(formula: Formula) -> Sum:
             return _multiply(parts[0], _raise(parts[1], -1.0))
         case "sqrt":
             return _raise(parts[0], 0.5)
+        case "square":
+            return _raise(parts[0], 2.0)
         case "pow" if _is_number(parts[1]):
-            return _raise(parts[0], numbers[0])
+            return _raise(parts[0], parts[1].get((), 0.0))
         case "exp":
             return _exponential(parts[0])
         case "max" | "min" if parts[0] == parts[1]:
@@ -101,16 +111,26 @@ def _as_product(parts: Sum) -> tuple[Product, float]:
 def _multiply(left: Sum, right: Sum) -> Sum:
     first, scale = _as_product(left)
     second, other_scale = _as_product(right)
-    exponents = dict(first)
-    for base, exponent in second:
-        exponents[base] = exponents.get(base, 0.0) + exponent
-    factors = [(base, exponent) for base, exponent in exponents.items() if exponent]
-    product = tuple(sorted(factors, key=_order))
+    product = _times(first, second)
     return {product: _finite(scale * other_scale)} if scale and other_scale else {}
 
 
-def _order(factor: tuple[Formula, float]) -> tuple[bool, str]:
-    return isinstance(factor[0], Call), str(factor[0])
+def _times(first: Product, second: Product) -> Product:
+    if not (first and second):
+        return first or second
+    exponents = dict(first)
+    for base, exponent in second:
+        exponents[base] = exponents.get(base, 0.0) + exponent
+    bases = sorted(exponents, key=_order)
+    return tuple((base, exponents[base]) for base in bases if exponents[base])
+
+
+@lru_cache(CACHED)
+def _order(base: Formula) -> tuple[object, ...]:
+    """Names, then numbers, then calls, and each of those alphabetically."""
+    if isinstance(base, Call):
+        return 2, base.function, *map(_order, base.arguments)
+    return int(isinstance(base, float)), str(base)
 
 
 def _raise(parts: Sum, power: float) -> Sum:

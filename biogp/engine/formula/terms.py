@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from biogp.engine.formula.tree import Call, Formula, add_up, call, depth, summands, walk
+from biogp.engine.formula.tree import PRODUCTS, Call, Formula, add_up, call, depth, summands, walk
 
 
 def split(formula: Formula) -> tuple[float, list[tuple[float, Formula]]]:
@@ -20,17 +20,17 @@ def split(formula: Formula) -> tuple[float, list[tuple[float, Formula]]]:
 
 def unweighted(term: Formula) -> tuple[float, Formula]:
     """A product's leading number, and the rest of it."""
-    match term:
-        case Call("neg", (rest,)):
-            return -1.0, rest
-        case Call("mul", (float(weight), rest)):
-            return weight, rest
-        case Call("div", (float(weight), rest)):
-            return weight, call("div", 1.0, rest)
-        case Call("mul" | "div" as function, (first, rest)):
-            weight, first = unweighted(first)
-            return weight, call(function, first, rest)
-    return 1.0, term
+    if not isinstance(term, Call):
+        return 1.0, term
+    if term.function == "neg":
+        return -1.0, term.arguments[0]
+    if term.function not in PRODUCTS:
+        return 1.0, term
+    first, rest = term.arguments
+    if isinstance(first, float):
+        return first, rest if term.function == "mul" else call("div", 1.0, rest)
+    weight, bare = unweighted(first)
+    return weight, term if bare is first else Call(term.function, (bare, rest))
 
 
 def join(constant: float, terms: Iterable[tuple[float, Formula]]) -> Formula:
@@ -40,13 +40,12 @@ def join(constant: float, terms: Iterable[tuple[float, Formula]]) -> Formula:
 
 def weighted(weight: float, term: Formula) -> Formula:
     """Undoes `unweighted`."""
-    match term:
-        case _ if weight == 1:
-            return term
-        case Call("div", (1.0, rest)):
-            return call("div", weight, rest)
-        case Call("mul" | "div" as function, (first, rest)):
-            return call(function, weighted(weight, first), rest)
+    if weight == 1:
+        return term
+    if isinstance(term, Call) and term.function in PRODUCTS:
+        first, rest = term.arguments
+        is_reciprocal = term.function == "div" and first == 1
+        return Call(term.function, (weight if is_reciprocal else weighted(weight, first), rest))
     return call("neg", term) if weight == -1 else call("mul", weight, term)
 
 

@@ -1,15 +1,34 @@
 """A formula is an immutable tree: a number, a variable's name, or a call."""
 
+import operator
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import reduce
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, Self, TypeAlias
 
 LONGEST_RUN = 50
+SUMS, PRODUCTS = ("add", "sub"), ("mul", "div")
 
 
-class Call(NamedTuple):
+class _Node(NamedTuple):
     function: str
     arguments: tuple["Formula", ...]
+    size: int
+
+
+class Call(_Node):
+    """It counts its nodes once, when it is made, since formulas are compared by size throughout."""
+
+    __slots__ = ()
+
+    def __new__(cls, function: str, arguments: tuple["Formula", ...]) -> Self:
+        nodes = 1
+        for each in arguments:
+            nodes += each.size if isinstance(each, Call) else 1
+        return tuple.__new__(cls, (function, arguments, nodes))
+
+    def __reduce__(self) -> tuple[type[Self], tuple[str, tuple["Formula", ...]]]:
+        """For `copy`, which would pass the size too."""
+        return type(self), (self.function, self.arguments)
 
 
 Formula: TypeAlias = float | str | Call
@@ -31,7 +50,7 @@ def walk(formula: Formula) -> Iterator[Formula]:
 
 def size(formula: Formula) -> int:
     """The operators, calls, names and numbers that the formula has in print."""
-    return 1 + sum(map(size, formula.arguments)) if isinstance(formula, Call) else 1
+    return formula.size if isinstance(formula, Call) else 1
 
 
 def depth(formula: Formula) -> int:
@@ -42,21 +61,37 @@ def names(formula: Formula) -> set[str]:
     return {node for node in walk(formula) if isinstance(node, str)}
 
 
+def functions(formula: Formula) -> set[str]:
+    return {node.function for node in walk(formula) if isinstance(node, Call)}
+
+
 def map_leaves(formula: Formula, change: Callable[[float | str], Formula]) -> Formula:
     """The formula with `change` applied to each leaf, in prefix order."""
-    if isinstance(formula, Call):
-        return Call(formula.function, tuple(map_leaves(node, change) for node in formula.arguments))
-    return change(formula)
+
+    def changed(node: Formula) -> Formula:
+        return map_arguments(node, changed) if isinstance(node, Call) else change(node)
+
+    return changed(formula)
+
+
+def map_arguments(node: Call, change: Callable[[Formula], Formula]) -> Call:
+    """The very same call if no argument changes, so that formulas go on sharing it."""
+    arguments = tuple(map(change, node.arguments))
+    is_same = all(map(operator.is_, arguments, node.arguments))
+    return node if is_same else Call(node.function, arguments)
 
 
 def summands(formula: Formula) -> list[tuple[float, Formula]]:
     """The parts of a sum, each with its sign, from left to right."""
-    if not (isinstance(formula, Call) and formula.function in ("add", "sub")):
-        return [(1.0, formula)]
-    left, right = map(summands, formula.arguments)
-    if formula.function == "sub":
-        right = [(-sign, part) for sign, part in right]
-    return left + right
+    parts, pending = [], [(1.0, formula)]
+    while pending:
+        sign, node = pending.pop()
+        if isinstance(node, Call) and node.function in SUMS:
+            left, right = node.arguments
+            pending += (sign if node.function == "add" else -sign, right), (sign, left)
+        else:
+            parts.append((sign, node))
+    return parts
 
 
 def add_up(first: Formula, rest: Sequence[tuple[float, Formula]]) -> Formula:
@@ -69,13 +104,13 @@ def add_up(first: Formula, rest: Sequence[tuple[float, Formula]]) -> Formula:
             inside = [(lead_sign * sign, part) for sign, part in others]
             rest.append((lead_sign, add_up(lead, inside)))
     for sign, part in rest:
-        first = call("add" if sign > 0 else "sub", first, part)
+        first = Call("add" if sign > 0 else "sub", (first, part))
     return first
 
 
 def chain(factors: Iterable[Formula]) -> Formula:
     """The product of the factors, from left to right."""
-    return reduce(lambda left, right: call("mul", left, right), factors)
+    return reduce(lambda left, right: Call("mul", (left, right)), factors)
 
 
 def substitute(formula: Formula, values: Mapping[str, Formula]) -> Formula:

@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from biogp.engine.common.garbage import without_collections
 from biogp.engine.formula.evaluate import evaluate
 from biogp.engine.formula.natural import natural
 from biogp.engine.formula.tree import Formula, size
-from biogp.engine.front.judge import Findings, Front, Model, choose
+from biogp.engine.front.bench import Model
+from biogp.engine.front.judge import Chooser, Findings, Front
 from biogp.engine.front.soundness import has_kink
 from biogp.engine.front.sweep import has_peak, sharpest_peak
 from biogp.engine.inputs.rows import Rows
@@ -26,29 +28,29 @@ class Scored(NamedTuple):
     train: Errors
 
 
+@without_collections()
 def finish(findings: Findings, train: Rows, validation: Rows, params: FitParams) -> Front:
     preset = presets.of(params)
-    front = choose(findings, train, validation, params, preset.polishes)
+    chooser = Chooser(train, validation, params, preset.polishes)
+    front = chooser.choose(findings)
     if preset.drops_strays:
         noise = front.noise.judged_by(front.choice.formula, train.joined(validation), params)
         if noise != front.noise:
             findings = replace(findings, noise=replace(findings.noise, odd=noise.odd))
-            front = choose(findings, train, validation, params, preset.polishes)
+            front = chooser.choose(findings)
     if preset.guards_terms:
-        front = _without_peaks(findings, front, train, validation, params)
+        rows = front.noise.kept(train).sample(SEARCH_ROWS)
+        front = _without_peaks(findings, front, rows, chooser)
     return _as_written(front, params) if preset.polishes else front
 
 
-def _without_peaks(
-    findings: Findings, front: Front, train: Rows, validation: Rows, params: FitParams
-) -> Front:
+def _without_peaks(findings: Findings, front: Front, rows: Rows, chooser: Chooser) -> Front:
     """Mend the selected model. If that fails, select the next simpler one that has no peak."""
-    rows = front.noise.kept(train).sample(SEARCH_ROWS)
     for _ in range(MOST_REPAIRS):
         if not _has_spike(front, rows):
             return front
         findings = _without_peak(findings, front, rows)
-        front = choose(findings, train, validation, params, polishes=True)
+        front = chooser.choose(findings)
     while front.selected and _has_spike(front, rows):
         front = front._replace(selected=front.selected - 1)
     return front

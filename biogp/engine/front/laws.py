@@ -1,5 +1,7 @@
 """Whether the data supports a law: a short formula that leaves a long one nothing to explain."""
 
+from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -30,41 +32,53 @@ class Law(NamedTuple):
 
 
 def supported(
-    laws: list[Law], others: list[Law], rival: Law, train: Rows, validation: Rows
+    laws: list[Law],
+    is_sound: Callable[[Law], bool],
+    rival: Law,
+    train: Rows,
+    validation: Rows,
 ) -> Law | None:
-    """The one with the shortest description, if it is short and close, and the rival no better.
+    """The sound one with the shortest description, if it is short and close, and no rival better.
 
-    `others` are no laws. If a long one of them has a shorter description still, there is none.
+    A long one is no law. If it has a shorter description still, there is none.
     """
     rows = train.joined(validation).sample(MOST_ROWS)
     lengths = Lengths(rows)
 
+    @cache
     def length(law: Law) -> float:
         oddness = A_LEVEL * depth(law.formula) + ODD_WAVE * (not has_plain_waves(law.formula))
         return lengths.of(*law) + oddness + RELATIVE * law.is_relative
 
-    longer = [each for each in others if size(each.formula) > LONGEST_CURVE]
-    law = min([*laws, *longer], key=length, default=None)
-    line = min(filter(_is_line, laws), key=length, default=None)
-    if (
-        law
-        and line
-        and names(law.formula)
-        and length(line) < length(law) + min(CURVED, len(rows) / 5)
-    ):
-        law = line
-    is_curve = len(train.names) <= INPUTS_OF_A_CURVE
-    if law is None or size(law.formula) > (LONGEST_CURVE if is_curve else LONGEST):
+    short = sorted((each for each in laws if size(each.formula) <= LONGEST_CURVE), key=length)
+    law = next(filter(is_sound, short), None)
+    if law is None:
         return None
-    if not (is_close(law, rows) or (is_curve and size(law.formula) <= size(rival.formula))):
+    line = next(filter(is_sound, filter(_is_line, short)), None)
+    to_beat, favour = length(law), min(CURVED, len(rows) / 5)
+    if line and names(law.formula) and length(line) - favour < to_beat:
+        law, to_beat = line, length(line) - favour
+    if not _is_lawlike(law, rival, rows) or _is_beaten(law, rival, validation.sample(MOST_ROWS)):
         return None
-    noise, held_out = Noise(law.is_relative), validation.sample(MOST_ROWS)
+    long = (each for each in laws if size(each.formula) > LONGEST_CURVE)
+    return None if any(length(each) < to_beat for each in long) else law
+
+
+def _is_lawlike(law: Law, rival: Law, rows: Rows) -> bool:
+    is_curve = len(rows.names) <= INPUTS_OF_A_CURVE
+    if size(law.formula) > (LONGEST_CURVE if is_curve else LONGEST):
+        return False
+    return is_close(law, rows) or (is_curve and size(law.formula) <= size(rival.formula))
+
+
+def _is_beaten(law: Law, rival: Law, held_out: Rows) -> bool:
+    noise = Noise(law.is_relative)
     if law.is_relative and len(held_out):  # what a rival that minds the large rows is best at
         sizes = np.abs(held_out.target)
         larger = held_out.take(sizes >= np.median(sizes))
         if _is_clearly_better(rival.formula, law.formula, noise, larger):
-            return None
-    return None if _is_clearly_better(rival.formula, law.formula, noise, held_out) else law
+            return True
+    return _is_clearly_better(rival.formula, law.formula, noise, held_out)
 
 
 def _is_line(law: Law) -> bool:

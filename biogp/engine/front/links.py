@@ -5,6 +5,7 @@ A product of powers is a sum under the logarithm, and a ratio may be one under t
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -29,12 +30,16 @@ class Link:
     forward: Callable[[Floats], Floats]
     slope: Callable[[Floats], Floats]  # of the inverse, at each of the target's values
 
+    @cached_property
+    def _template(self) -> Formula:
+        return parse(self.inverse)
+
     @property
     def size(self) -> int:
-        return size(parse(self.inverse)) - 1
+        return size(self._template) - 1
 
     def invert(self, formula: Formula) -> Formula:
-        return substitute(parse(self.inverse), {"z": formula})
+        return substitute(self._template, {"z": formula})
 
     def rows(self, rows: Rows) -> Rows:
         """Weighted so that small errors in the new target count as they would in the old."""

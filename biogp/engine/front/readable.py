@@ -10,7 +10,7 @@ from biogp.engine.common.arrays import Floats
 from biogp.engine.formula import terms
 from biogp.engine.formula.evaluate import Evaluator
 from biogp.engine.formula.text import write
-from biogp.engine.formula.tree import Call, Formula, call, summands
+from biogp.engine.formula.tree import Call, Formula, call, map_arguments, summands
 from biogp.engine.inputs.rows import Rows
 
 SAMPLE_ROWS = 2000
@@ -53,7 +53,7 @@ class Leeway:
         self._shares = weights / weights.sum()
 
     def mean(self, moves: Floats) -> float:
-        return float((moves * self._shares).sum())
+        return float(moves @ self._shares if len(moves) > 1 else moves[0])
 
     def allows(self, moves: Floats | float) -> bool:
         """Whether they are within it, in the root mean square."""
@@ -69,6 +69,7 @@ class Reader:
         self._evaluate = Evaluator(self._rows.inputs)
         self._least_error = max(LEAST_ERROR * train.spread, TINY)
         self._roundings: dict[tuple[Formula, int], tuple[Formula, Floats]] = {}
+        self._known_moments: dict[Formula, tuple[float, float]] = {}
 
     def describe(self, formula: Formula, error: float) -> tuple[Formula, list[Contribution]]:
         """The formula with as few digits as leave it about as accurate, and its terms."""
@@ -109,7 +110,7 @@ class Reader:
 
     def _term(self, weight: float, term: Formula, leeway: Leeway, may_shift: bool) -> RoundedTerm:
         """A weight and its term, at the fewest digits that keep their product within the leeway."""
-        exact = weight * self._values(term)
+        exact = weight * self._rounding(term, ALL_DIGITS)[1]
         for digits in DIGITS:
             short_weight = rounded(weight, digits)
             short, values = self._rounding(term, digits)
@@ -120,24 +121,28 @@ class Reader:
         return RoundedTerm(weight, term, 0.0)
 
     def _contributions(self, parts: list[tuple[float, Formula]]) -> list[Contribution]:
-        stds = [float((weight * self._values(term)).std()) for weight, term in parts]
+        stds = [abs(weight) * self._moments(term)[1] for weight, term in parts]
         total = sum(stds) or 1
         return [
             Contribution(
                 expression=write(terms.weighted(weight, term)),
-                mean=weight * float(self._values(term).mean()),
+                mean=weight * self._moments(term)[0],
                 std=std,
                 share=std / total,
             )
             for (weight, term), std in zip(parts, stds, strict=True)
         ]
 
-    def _values(self, term: Formula) -> Floats:
-        return self._rounding(term, ALL_DIGITS)[1]
+    def _moments(self, term: Formula) -> tuple[float, float]:
+        """Its mean and its standard deviation."""
+        if term not in self._known_moments:
+            values = self._evaluate(term)
+            self._known_moments[term] = float(values.mean()), float(values.std())
+        return self._known_moments[term]
 
     def _rounding(self, term: Formula, digits: int) -> tuple[Formula, Floats]:
         if (term, digits) not in self._roundings:
-            short = _with_digits(term, digits)
+            short = term if digits == ALL_DIGITS else _with_digits(term, digits)
             self._roundings[term, digits] = short, self._evaluate(short)
         return self._roundings[term, digits]
 
@@ -146,10 +151,8 @@ def _with_digits(formula: Formula, digits: int) -> Formula:
     """A factor or an exponent that rounds to 1 is left out."""
     if not isinstance(formula, Call):
         return formula if isinstance(formula, str) else rounded(formula, digits)
-    short = Call(formula.function, tuple(_with_digits(each, digits) for each in formula.arguments))
-    match short:
-        case Call("mul", (1.0, rest)) | Call("pow", (rest, 1.0)):
-            return rest
-        case Call("mul", (-1.0, rest)):
-            return call("neg", rest)
-    return short
+    short = map_arguments(formula, lambda each: _with_digits(each, digits))
+    first, last = short.arguments[0], short.arguments[-1]
+    if short.function == "mul" and first in (1, -1):
+        return last if first == 1 else call("neg", last)
+    return first if short.function == "pow" and last == 1 else short

@@ -6,7 +6,7 @@ from biogp.engine.common.arrays import Floats
 from biogp.engine.formula import terms
 from biogp.engine.formula.evaluate import Evaluator, evaluate
 from biogp.engine.formula.numbers import count_free
-from biogp.engine.formula.tree import Call, Formula, names, walk
+from biogp.engine.formula.tree import Call, Formula, functions, names, walk
 from biogp.engine.inputs.nudges import LARGEST_JUMP, nudged
 from biogp.engine.inputs.ranges import padded
 from biogp.engine.inputs.rows import Rows
@@ -27,9 +27,14 @@ class Inspector:
     def __init__(self, train: Rows, validation: Rows) -> None:
         rows = train.sample(MOST_ROWS).joined(validation.sample(MOST_ROWS))
         random, sample = np.random.default_rng(0), train.sample(MOST_ROWS)
-        self._inputs = sample.inputs
-        self._nudged = {name: nudged(values) for name, values in sample.inputs.items()}
-        self._probes = {name: _probes(values, random) for name, values in rows.inputs.items()}
+        # A term is evaluated once, on the rows, the same rows nudged, and the probes.
+        self._points = {
+            name: np.concatenate([values, nudged(values), _probes(rows.inputs[name], random)])
+            for name, values in sample.inputs.items()
+        }
+        count = len(sample)
+        self._on_rows, self._on_nudged = slice(count), slice(count, 2 * count)
+        self._on_probes = slice(2 * count, None)
         self._starts, self._targets = rows.sample(STARTS), (rows.target.min(), rows.target.max())
         self._ranges = {
             name: padded(each.min(), each.max(), len(rows), BEYOND)
@@ -62,49 +67,54 @@ class Inspector:
         return bool(np.all((values >= low - reach) & (values <= high + reach)))
 
     def _is_sound_term(self, term: Formula, is_law: bool, is_relative: bool) -> bool:
-        on_rows, on_probes = Evaluator(self._inputs), Evaluator(self._probes)
+        if not names(term):
+            return bool(np.isfinite(Evaluator({})(term)).all())
+        evaluate = Evaluator(self._points)
         calls = [node for node in walk(term) if isinstance(node, Call)]
-        has_pole = False
-        for divisor in filter(None, map(_divisor, calls)):
-            seen, probed = on_rows(divisor), on_probes(divisor)
-            probed = probed[~np.isnan(probed)]
-            least = NEAR_POLE * np.abs(seen).min()
-            is_one_signed = (probed > 0).all() or (probed < 0).all()
-            if is_one_signed and (np.abs(probed).min(initial=np.inf) > least or _is_plain(divisor)):
-                continue
-            if not (is_law and _is_shown(divisor, seen)):
-                return False
-            has_pole = True
-        if not (has_pole or np.isfinite(on_probes(term)).all()):
+        divisors = [each for each in map(_divisor, calls) if each and names(each)]
+        poles = [each for each in divisors if self._has_pole(each, evaluate(each))]
+        if poles:
+            return is_law and all(_is_shown(each, evaluate(each)[self._on_rows]) for each in poles)
+        if not np.isfinite(evaluate(term)[self._on_probes]).all():
             return False
         if has_wave(term):
             return True  # it may be as quick as the rows are close
         if is_law and is_relative and not has_kink(term):
             return True  # it may rise by decades from one row to the next
         # A spike inside a larger term is small beside its range. A law is short enough to look.
-        on_nudged = Evaluator(self._nudged)
-        return has_pole or all(
-            np.abs(on_nudged(part) - on_rows(part)).max()
-            <= LEEWAY * LARGEST_JUMP * np.ptp(on_rows(part))
-            for part in (calls if is_law else [term])
-        )
+        parts = calls[::-1] if is_law else [term]
+        return all(self._is_steady(evaluate(part)) for part in parts)
+
+    def _has_pole(self, divisor: Formula, values: Floats) -> bool:
+        probed = values[self._on_probes]
+        probed = probed[~np.isnan(probed)]
+        nearest = max(probed.min(initial=np.inf), -probed.max(initial=-np.inf))
+        if nearest <= 0:  # it changes sign
+            return True
+        return not (nearest > NEAR_POLE * np.abs(values[self._on_rows]).min() or _is_plain(divisor))
+
+    def _is_steady(self, values: Floats) -> bool:
+        if len(values) == 1:  # a constant
+            return True
+        seen = values[self._on_rows]
+        jump = np.abs(values[self._on_nudged] - seen).max()
+        return bool(jump <= LEEWAY * LARGEST_JUMP * (seen.max() - seen.min()))
 
 
 def has_kink(formula: Formula) -> bool:
-    return any(isinstance(node, Call) and node.function in KINKS for node in walk(formula))
+    return not functions(formula).isdisjoint(KINKS)
 
 
 def has_wave(formula: Formula) -> bool:
-    return any(isinstance(node, Call) and node.function in WAVES for node in walk(formula))
+    return not functions(formula).isdisjoint(WAVES)
 
 
 def has_plain_waves(formula: Formula, is_outermost: bool = True) -> bool:
     """Each is of a plain angle, and only added or given a size. Others can mimic any curve."""
-    if not isinstance(formula, Call):
+    if not (isinstance(formula, Call) and has_wave(formula)):
         return True
     if formula.function in WAVES:
-        inside = (node for node in walk(formula.arguments[0]) if isinstance(node, Call))
-        return is_outermost and all(node.function in ARITHMETIC for node in inside)
+        return is_outermost and functions(formula.arguments[0]).issubset(ARITHMETIC)
     is_square = formula.function == "pow" and formula.arguments[1] == 2
     if formula.function == "div" and has_wave(formula.arguments[1]):
         return False

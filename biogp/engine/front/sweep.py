@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from biogp.engine.formula.evaluate import evaluate
+from biogp.engine.formula.evaluate import Evaluator
 from biogp.engine.formula.tree import Formula, names
 from biogp.engine.inputs.rows import Rows
 
@@ -31,10 +31,14 @@ def sharpest_peak(formula: Formula, rows: Rows) -> float:
         reach = np.interp(own, grid[1:], np.diff(grid))
         around = own[:, None] + reach[:, None] * np.array([-1, 0, 1])
         places = np.r_[grid, around.clip(low, high).ravel()]
-        inputs = {each: np.repeat(starts.inputs[each], len(places)) for each in names(formula)}
-        inputs[name] = np.tile(places, len(starts))
-        responses = evaluate(formula, inputs, len(inputs[name])).reshape(len(starts), -1)
+        # With the starts down and the places across, few parts of a formula have both.
+        inputs = {each: values[:, None] for each, values in starts.inputs.items()}
+        responses = np.atleast_2d(Evaluator(inputs | {name: places})(formula))
+        responses = np.where(np.isinf(responses), np.nan, responses)
+        steps = np.diff(responses)
+        peaks = np.maximum(
+            np.minimum(steps[:, :-1], -steps[:, 1:]), np.minimum(-steps[:, :-1], steps[:, 1:])
+        )
         middles = np.r_[1 : GRID - 1, GRID + 1 : len(places) : 3]
-        rises, falls = (responses[:, middles] - responses[:, middles + side] for side in (-1, 1))
-        heights.append(np.max(np.minimum(np.abs(rises), np.abs(falls)) * (rises * falls > 0)))
+        heights.append(peaks.max(axis=0)[middles - 1].max())
     return float(np.max(heights))

@@ -27,9 +27,11 @@ class Band(BaseModel):
         misses, load = _known(actual, predicted)
         growth = 0.0
         if len(misses) and misses.any() and np.ptp(load):
-            slope = np.cov(load, misses, bias=True)[0, 1] / load.var()
-            slope = np.clip(slope, 0, (1 - LEAST_WIDTH) * misses.mean() / load.mean())
-            growth = float(slope / (misses.mean() - slope * load.mean()))
+            mean_miss, mean_load = misses.mean(), load.mean()
+            centred = load - mean_load
+            slope = centred @ (misses - mean_miss) / (centred @ centred)
+            slope = min(max(slope, 0), (1 - LEAST_WIDTH) * mean_miss / mean_load)
+            growth = float(slope / (mean_miss - slope * mean_load))
         return cls._of(allowance * misses, load, growth)
 
     @classmethod
@@ -51,7 +53,9 @@ class Band(BaseModel):
     def _of(cls, misses: Floats, load: Floats, growth: float) -> Self:
         scaled = np.sort(misses / (1 + growth * load))
         if len(scaled) > MOST_MISSES:
-            scaled = np.quantile(scaled, np.arange(1, MOST_MISSES + 1) / (MOST_MISSES + 1))
+            shares = np.arange(1, MOST_MISSES + 1) / (MOST_MISSES + 1)
+            # These are quantiles. np.quantile would partition the sorted values for each.
+            scaled = np.interp(shares * (len(scaled) - 1), np.arange(len(scaled)), scaled)
         return cls(misses=scaled.tolist(), growth=growth)
 
 

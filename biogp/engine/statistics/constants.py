@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from biogp.engine.common.problems import InputError, listed
 from biogp.engine.common.stopping import goes_on
-from biogp.engine.formula.tree import Call, Formula, names, substitute, walk
+from biogp.engine.formula.tree import Formula, names, substitute, walk
 from biogp.engine.inputs.rows import Rows
 from biogp.engine.statistics import nonlinear
 from biogp.engine.statistics.nonlinear import Effort, Point, standard_errors, tune
@@ -75,16 +75,11 @@ def assess(formula: Formula, sample: Rows, rows: int) -> Estimate:
 
     0, 1 and -1, and exponents that are halves or wholes, count as its form, not as fitted.
     """
-    template, values = nonlinear.named(formula, lambda number: abs(number) not in (0, 1))
-    powers = (node for node in walk(template) if isinstance(node, Call) and node.function == "pow")
-    exponents = {each.arguments[1] for each in powers}
-    simple = {name: each for name, each in values.items() if name in exponents and not 2 * each % 1}
-    if simple:  # the others are numbered again, without gaps
-        renamed = dict(zip([name for name in values if name not in simple], values, strict=False))
-        template = substitute(template, {**simple, **renamed})
-        values = {new: values[old] for old, new in renamed.items()}
+    template, values = nonlinear.named(
+        formula, lambda number: abs(number) not in (0, 1), lambda exponent: 2 * exponent % 1 != 0
+    )
     point = nonlinear.at(template, values, sample) if 0 < len(values) <= MOST_ASSESSED else None
-    hidden = sum(sample.learned.get(name, 0) for name in names(formula))
+    hidden = sum(count for name, count in sample.learned.items() if name in names(formula))
     errors = standard_errors(point, rows - hidden) if point else [None] * len(values)
     return Estimate(template, _constants(values, errors))
 

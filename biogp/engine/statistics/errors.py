@@ -68,12 +68,11 @@ def parameters(formula: Formula, learned: Mapping[str, int]) -> int:
 
 
 def _numbers(formula: Formula) -> int:
-    match formula:
-        case Call("pow", (base, float(exponent))) if exponent % 1 == 0:
-            return _numbers(base)
-        case Call(_, arguments):
-            return sum(map(_numbers, arguments))
-    return int(isinstance(formula, float))
+    if not isinstance(formula, Call):
+        return int(isinstance(formula, float))
+    last = formula.arguments[-1]
+    has_whole_exponent = formula.function == "pow" and isinstance(last, float) and last % 1 == 0
+    return sum(map(_numbers, formula.arguments)) - has_whole_exponent
 
 
 def score(formulas: Sequence[Formula], rows: Rows, training: bool) -> list[Errors | None]:
@@ -113,8 +112,11 @@ def _median_rows(actual: Floats) -> Mask:
 
 
 def _median(values: Floats) -> float | None:
-    known = values[~np.isnan(values)]
-    median = float(np.median(known)) if len(known) else math.nan
+    ordered = np.sort(values)  # quicker than np.median, and NaN goes last
+    known = int(ordered.searchsorted(np.nan))
+    if not known:
+        return None
+    median = float(ordered[(known - 1) // 2] / 2 + ordered[known // 2] / 2)
     return median if math.isfinite(median) else None
 
 

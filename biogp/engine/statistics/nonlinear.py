@@ -2,14 +2,15 @@
 
 import math
 from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from biogp.engine.common.arrays import Floats
+from biogp.engine.common.arrays import Floats, Mask
 from biogp.engine.common.stopping import StoppedError, checkpoint
-from biogp.engine.formula.tree import Formula, map_leaves, names, substitute
+from biogp.engine.formula.tree import Call, Formula, call, names, substitute
 from biogp.engine.inputs.rows import Rows
 from biogp.engine.statistics.slopes import with_slopes
 
@@ -60,21 +61,30 @@ class Point(NamedTuple):
         return effects
 
 
-def named(formula: Formula, is_free: Callable[[float], bool]) -> tuple[Formula, dict[str, float]]:
+def named(
+    formula: Formula,
+    is_free: Callable[[float], bool],
+    is_free_exponent: Callable[[float], bool] | None = None,
+) -> tuple[Formula, dict[str, float]]:
     """The formula with c1, c2 and so on for its free numbers, from left to right, and those."""
     taken, stem = names(formula), "c"
     while any(name.startswith(stem) and name.removeprefix(stem).isdigit() for name in taken):
         stem += "_"
     constants: dict[str, float] = {}
 
-    def name(leaf: float | str) -> Formula:
-        if isinstance(leaf, str) or not is_free(leaf):
-            return leaf
+    def with_names(node: Formula, is_named: Callable[[float], bool] = is_free) -> Formula:
+        if isinstance(node, Call):
+            if node.function != "pow":
+                return Call(node.function, tuple(map(with_names, node.arguments)))
+            base, exponent = node.arguments
+            return call("pow", with_names(base), with_names(exponent, is_free_exponent or is_free))
+        if isinstance(node, str) or not is_named(node):
+            return node
         own = f"{stem}{len(constants) + 1}"
-        constants[own] = leaf
+        constants[own] = node
         return own
 
-    return map_leaves(formula, name), constants
+    return with_names(formula), constants
 
 
 def at(template: Formula, constants: Mapping[str, float], rows: Rows) -> Point | None:
@@ -198,17 +208,27 @@ def standard_errors(point: Point, rows: int) -> list[float | None]:
     count, lengths = len(point.constants), _lengths(point)
     if not count:
         return []
-    _, found, mixes = np.linalg.svd(point.slopes / lengths)
-    effects = np.r_[found, np.zeros(count - len(found))]
-    has_effect = effects > NO_EFFECT
-    freedom = rows - has_effect.sum()
-    is_open = np.linalg.norm(mixes[~has_effect], axis=0) > INVOLVED
     with np.errstate(all="ignore"):
-        doubts = np.linalg.norm(mixes[has_effect] / effects[has_effect, None], axis=0) / lengths
-        errors = doubts * point.error / np.sqrt(freedom)
+        doubts, is_open, rank = _doubts(point.slopes / lengths)
+        errors = doubts / lengths * point.error / np.sqrt(rows - rank)
         is_open |= (point.values != 0) & (errors > MEANINGLESS * np.abs(point.values))
     is_open |= ~np.isfinite(errors)
     return [None if unknown else float(each) for each, unknown in zip(errors, is_open, strict=True)]
+
+
+def _doubts(slopes: Floats) -> tuple[Floats, Mask, int]:
+    """For columns J of length 1: the roots of inv(J'J)'s diagonal, the open ones, and the rank."""
+    count = slopes.shape[1]
+    # The slopes are a triangle. If its inverse is small, every mix of constants has an effect.
+    with suppress(np.linalg.LinAlgError):
+        doubts = np.linalg.norm(np.linalg.inv(slopes[:count]), axis=1)
+        if doubts.sum() < 1 / NO_EFFECT:
+            return doubts, np.zeros(count, bool), count
+    _, found, mixes = np.linalg.svd(slopes)
+    effects = np.r_[found, np.zeros(count - len(found))]
+    has_effect = effects > NO_EFFECT
+    doubts = np.linalg.norm(mixes[has_effect] / effects[has_effect, None], axis=0)
+    return doubts, np.linalg.norm(mixes[~has_effect], axis=0) > INVOLVED, int(has_effect.sum())
 
 
 def _lengths(point: Point) -> Floats:

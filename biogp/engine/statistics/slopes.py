@@ -1,8 +1,9 @@
 """A formula's exact slopes along its named constants, by the chain rule from the root down."""
 
 import math
-from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -38,11 +39,12 @@ DERIVATIVES: dict[str, tuple[Callable[..., Any], ...]] = {
 }
 
 
-class _Node(NamedTuple):
+@dataclass(slots=True)
+class _Node:
     formula: Formula
     value: Any  # one number, or one for each row
-    arguments: list["_Node"]
-    has_constant: bool
+    arguments: Sequence["_Node"] = ()
+    has_constant: bool = False
 
 
 def with_slopes(
@@ -66,16 +68,21 @@ def _evaluated(
 ) -> _Node:
     if not isinstance(formula, Call):
         if not isinstance(formula, str):
-            return _Node(formula, np.float64(formula), [], False)
+            return _Node(formula, np.float64(formula))
         if formula in constants:
-            return _Node(formula, np.float64(constants[formula]), [], True)
-        return _Node(formula, inputs[formula], [], False)
+            return _Node(formula, np.float64(constants[formula]), (), True)
+        return _Node(formula, inputs[formula])
     function = FUNCTIONS[formula.function]
-    arguments = [_evaluated(each, constants, inputs) for each in formula.arguments]
-    value = function.evaluate(*[each.value for each in arguments])
-    if function.partial and not np.isfinite(value).all():
+    arguments, values, has_constant = [], [], False
+    for each in formula.arguments:
+        argument = _evaluated(each, constants, inputs)
+        arguments.append(argument)
+        values.append(argument.value)
+        has_constant |= argument.has_constant
+    value = function.evaluate(*values)
+    if function.partial and np.count_nonzero(~np.isfinite(value)):
         raise FloatingPointError
-    return _Node(formula, value, arguments, any(each.has_constant for each in arguments))
+    return _Node(formula, value, arguments, has_constant)
 
 
 def _hand_down(node: _Node, slope: Any, slopes: dict[str, Floats]) -> None:
@@ -88,4 +95,5 @@ def _hand_down(node: _Node, slope: Any, slopes: dict[str, Floats]) -> None:
                 _hand_down(argument, slope * derivative(node.value, *values), slopes)
     elif isinstance(node.formula, str) and node.has_constant:
         # NaN is 0 times infinity, as for sqrt(c*x) or x**c at x = 0, where c has no effect.
-        slopes[node.formula] += np.where(np.isnan(slope), 0, slope)
+        is_idle = np.isnan(slope)
+        slopes[node.formula] += np.where(is_idle, 0, slope) if np.count_nonzero(is_idle) else slope

@@ -30,7 +30,7 @@ class Notation:
             return self.name(formula)
         if not isinstance(formula, Call):
             return self._number(formula)
-        function, arguments = formula
+        function, arguments = formula.function, formula.arguments
         if template := FUNCTIONS[function].spellings.get(self.key):
             return template.format(*map(self.of, arguments))
         if function == "neg":

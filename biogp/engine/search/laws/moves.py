@@ -71,7 +71,7 @@ def sites(
 ) -> Iterator[Site]:
     yield Site(formula, above, depth, put)
     if isinstance(formula, Call):
-        function, arguments = formula
+        function, arguments = formula.function, formula.arguments
         for place, argument in enumerate(arguments):
 
             def put_argument(new: Formula, place: int = place) -> Formula:

@@ -1,0 +1,20 @@
+"""A pause in Python's search for reference cycles."""
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+@contextmanager
+def without_collections() -> Iterator[None]:
+    """For a short step that makes very many formulas, which hold no cycles.
+
+    Their number alone would set off a full collection, and with numba loaded one takes 0.1 s.
+    """
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
