@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def without_collections() -> Iterator[None]:
-    """For a short step that makes very many formulas, which hold no cycles.
+    """For a step that makes very many objects and little garbage, as of formulas.
 
     Their number alone would set off a full collection, and with numba loaded one takes 0.1 s.
     """

@@ -3,7 +3,6 @@
 Run as a program, it compiles the entries that its arguments name, or all that a search needs.
 """
 
-import gc
 import logging
 import sys
 from contextlib import suppress
@@ -12,6 +11,7 @@ from importlib import import_module
 from filelock import FileLock
 
 from biogp.engine.common import cores
+from biogp.engine.common.garbage import without_collections
 from biogp.engine.fitting import second_process
 from biogp.engine.search.runtime import cache, jit
 
@@ -52,16 +52,10 @@ def _share_out(names: list[str]) -> None:
     _compile(names)
 
 
+@without_collections()  # numba keeps most of what it makes
 def _compile(names: list[str]) -> None:
-    """numba keeps most of what it makes, so collecting garbage meanwhile would only take time."""
-    was_collecting = gc.isenabled()
-    gc.disable()
-    try:
-        for name in names:
-            jit.build(name)
-    finally:
-        if was_collecting:
-            gc.enable()
+    for name in names:
+        jit.build(name)
 
 
 if __name__ == "__main__":
