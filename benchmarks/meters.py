@@ -192,8 +192,9 @@ def main() -> None:
     parser.add_argument("--params", type=json.loads, default={}, help="JSON, added to each fit's")
     given = parser.parse_args()
     case, chosen = cases[given.case], list(meters(given.meters))[:: given.every]
+    quiet = argparse.Namespace(**vars(given) | {"show": False})
     for step in given.steps:
-        case(chosen[0], step, given)  # not counted: both sides import and compile on a first fit
+        case(chosen[0], step, quiet)  # not counted: both sides import and compile on a first fit
         rows = pl.DataFrame([case(each, step, given) for each in chosen])
         summarise(step, rows)
         if given.meters == "all" and given.every == 1:

@@ -143,5 +143,5 @@ def _weekly_schedule(source: Source, training: Mask, explained: Floats | None) -
         covariates += rows.inputs.values()
         covariates += [] if explained is None else [explained[:, rows.places]]
     cells = 7 if source.times.step == DAY else 168
-    cell = calendar.cell_of_week(source.times.local[rows.places], cells)
+    cell = source.cell_of_week(cells)[rows.places]
     return schedule(cell, cells, np.vstack(covariates), rows.target)

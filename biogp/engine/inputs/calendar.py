@@ -56,6 +56,7 @@ def cell_of_week(local: Integers, cells: int) -> Integers:
 
 
 def values(variable: Variable, times: Periods) -> Floats:
+    """Of any time input but a schedule, which `Source` looks up."""
     local = times.local
     found: np.ndarray
     match variable.part:
@@ -75,9 +76,6 @@ def values(variable: Variable, times: Periods) -> Floats:
             found = zones.weekday(local)
         case "weekend":
             found = zones.weekday(local) >= SATURDAY
-        case "schedule":
-            assert variable.schedule is not None
-            found = np.take(variable.schedule, cell_of_week(local, len(variable.schedule)))
         case _:
             found = times.days
     return np.where(times.known, found, np.nan)

@@ -1,6 +1,6 @@
 """Rows in cells, such as the hours of the week, and least squares beside a level for each cell."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -38,12 +38,15 @@ class Deviations(NamedTuple):
 
     def slopes(self) -> Floats:
         """Of the last column on the others. Columns that add up to another share its slope."""
-        products = self.covariances()
-        spreads = np.sqrt(products.diagonal() + self.between)
+        checkpoint(self.values.size)
+        # On a few columns, BLAS takes less time for this product than for the symmetric one.
+        products = self.values[:-1] @ self.values.T
+        within = np.append(products.diagonal(), self.values[-1] @ self.values[-1])
+        spreads = np.sqrt(within + self.between)
         spreads[spreads == 0] = 1
-        products /= spreads * spreads[:, None]
+        products /= spreads * spreads[:-1, None]
         products[np.abs(products) < ROUNDING] = 0
-        scaled = np.linalg.lstsq(products[:-1, :-1], products[:-1, -1], DEPENDENT)[0]
+        scaled = np.linalg.lstsq(products[:, :-1], products[:, -1], DEPENDENT)[0]
         slopes: Floats = scaled * spreads[-1] / spreads[:-1]
         return slopes
 
@@ -65,30 +68,32 @@ class Cells:
         self._shares = weights[self._order] / weights.sum()
         self._roots = np.sqrt(self._shares)
         self._cell_shares = np.add.reduceat(self._shares, self._firsts)
-        self._heaviest = int(weights.argmax())
+        self._heaviest = int(self._shares.argmax())
 
-    def deviations(self, columns: Floats) -> Deviations:
-        """Those of the rows of `columns`."""
-        checkpoint(columns.size)
-        found = Deviations(np.empty(columns.shape), np.empty(len(columns)))
-        step = max(BLOCK_VALUES // len(self._order), 1)
-        for start in range(0, len(columns), step):
-            block = slice(start, start + step)
-            found.between[block] = self._centre(columns[block], found.values[block])
+    def deviations(self, columns: Iterable[Floats], count: int) -> Deviations:
+        """Those of so many columns, which may be made one by one as they are taken."""
+        rows = len(self._order)
+        checkpoint(count * rows)
+        found = Deviations(np.empty((count, rows)), np.empty(count))
+        waiting, step = iter(columns), max(BLOCK_VALUES // rows, 1)
+        for start in range(0, count, step):
+            block = found.values[start : start + step]
+            for row in block:
+                next(waiting).take(self._order, out=row, mode="clip")  # this mode makes no copy
+            found.between[start : start + step] = self._centre(block)
         return found
 
-    def _centre(self, columns: Floats, out: Floats) -> Floats:
-        """Write the columns' deviations to `out`, and return the variances of their means."""
-        ordered = columns.take(self._order, axis=1)
+    def _centre(self, block: Floats) -> Floats:
+        """Turn ordered columns into their deviations, and return the variances of their means."""
         # A large level would swamp the digits, and a constant column is to leave exactly nothing.
-        ordered -= columns[:, self._heaviest, None]
-        means = np.add.reduceat(ordered * self._shares, self._firsts, axis=1) / self._cell_shares
-        ordered -= means.repeat(self._counts, axis=1)
-        np.multiply(ordered, self._roots, out=out)
+        block -= block[:, self._heaviest, None].copy()
+        means = np.add.reduceat(block * self._shares, self._firsts, axis=1) / self._cell_shares
+        block -= means.repeat(self._counts, axis=1)
+        block *= self._roots
         overall = means @ self._cell_shares
         between: Floats = (means - overall[:, None]) ** 2 @ self._cell_shares
         return between
 
     def slopes(self, covariates: Floats, target: Floats) -> Floats:
         """The least-squares slopes of the rows of `covariates`."""
-        return self.deviations(np.vstack([covariates, target])).slopes()
+        return self.deviations([*covariates, target], len(covariates) + 1).slopes()

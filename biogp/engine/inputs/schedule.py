@@ -16,11 +16,14 @@ def usual_levels(cell: Integers, cells: int, values: Floats, weights: Floats) ->
     if cells == 1:
         return own
     hours = cells // 7
-    kind = np.arange(cells) % hours + hours * (np.arange(cells) // hours >= SATURDAY)
-    like = cell_means(kind[cell], values, 2 * hours, weights)[kind]
+    day, hour = np.divmod(np.arange(cells), hours)
+    kind = hour + hours * (day >= SATURDAY)
+    cell_weights = np.bincount(cell, weights, cells).astype(float)
+    like = cell_means(kind, own, 2 * hours, cell_weights)[kind]
     counts = np.bincount(cell, minlength=cells)
-    squares = np.average((values - own[cell]) ** 2, weights=weights) * len(cell)
-    noise = squares / max(len(cell) - int(np.count_nonzero(counts)), 1) / np.maximum(counts, 1)
+    squares = (values - own[cell]) ** 2 @ weights / weights.sum() * len(cell)
+    freedom = max(len(cell) - int(np.count_nonzero(counts)), 1)
+    noise = squares / freedom / np.maximum(counts, 1)  # the variance of a cell's own mean
     signal = max(float(np.mean(((own - like) ** 2 - noise)[counts > 0])), 0.0)
     trust = (counts > 0) * signal / (signal + noise + 1e-300)
     levels: Floats = like + trust * (own - like)

@@ -46,6 +46,7 @@ class Source:
         self._categories: dict[str, tuple[pl.Series, Integers]] = {}
         self._smooth: dict[tuple[str, int], Floats] = {}
         self._special: dict[Hashable, Floats] = {}
+        self._cells: dict[int, Integers] = {}
 
     def with_recipe(self, recipe: Recipe) -> Self:
         """For a recipe that has grown by inputs: the rows' times and target stay as they are."""
@@ -112,6 +113,8 @@ class Source:
         match variable.kind:
             case "indicator":
                 return self._indicator(variable.column, str(variable.level))
+            case "time" if variable.schedule:
+                return self._weekly(variable.schedule)
             case "time":
                 return calendar.values(variable, self.times)
             case "dates":
@@ -125,12 +128,15 @@ class Source:
                 return degree_days(self.daily(variable.column), variable.base, variable.side)
         return numbers(self.table[variable.column])
 
-    def values_at(self, variable: Variable, places: Integers) -> Floats:
-        """Those of some rows. What the clock alone decides is not worked out for the others."""
-        if variable.kind == "time" and not variable.is_derived:
-            checkpoint(len(places))
-            return calendar.values(variable, self.times.take(places))
-        return self.values(variable)[places]
+    def cell_of_week(self, cells: int) -> Integers:
+        if cells not in self._cells:
+            self._cells[cells] = calendar.cell_of_week(self.times.local, cells)
+        return self._cells[cells]
+
+    def _weekly(self, levels: list[float]) -> Floats:
+        values = np.take(levels, self.cell_of_week(len(levels)))
+        values[~self.times.known] = np.nan
+        return values
 
     def _special_days(self, variable: Variable) -> Floats:
         days = variable.region, tuple(variable.dates or ()), tuple(variable.yearly or ())
@@ -209,7 +215,7 @@ class Source:
             weights = numbers(self.table[self.recipe.weights])[which]
         if self.recipe.days:  # as weighting the amount a day by days does
             weights = weights / self.times.days[which]
-        inputs = {variable.name: self.values_at(variable, which) for variable in variables}
+        inputs = {variable.name: self.values(variable)[which] for variable in variables}
         directions: dict[str, int] = {
             each.name: each.direction for each in variables if each.direction
         }

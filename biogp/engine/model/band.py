@@ -6,6 +6,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from biogp.engine.common.arrays import Floats
+from biogp.engine.statistics.quantiles import quantiles
 
 MOST_MISSES = 500  # that are kept
 MOST_ROWS = 2000  # that the misses are taken from
@@ -54,8 +55,7 @@ class Band(BaseModel):
         scaled = np.sort(misses / (1 + growth * load))
         if len(scaled) > MOST_MISSES:
             shares = np.arange(1, MOST_MISSES + 1) / (MOST_MISSES + 1)
-            # These are quantiles. np.quantile would partition the sorted values for each.
-            scaled = np.interp(shares * (len(scaled) - 1), np.arange(len(scaled)), scaled)
+            scaled = quantiles(scaled, shares)
         return cls(misses=scaled.tolist(), growth=growth)
 
 

@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -63,9 +64,15 @@ def _island(catalogue: Catalogue, params: FitParams, threads: ThreadPoolExecutor
     allocation.columns_of(world)[: len(entries), : len(rows)] = entries
     inputs = np.asarray(world.inputs)
     inputs["size"], inputs["sign"] = catalogue.sizes, catalogue.signs
-    terminals = [Terminal(str(entry), -np.inf, np.inf, []) for entry in range(len(entries))]
+    terminals = list(map(_terminal, range(len(entries))))
     random = np.random.default_rng(params.seed)
     return Island(rows, IDENTITY, terminals, params, threads, random, world)
+
+
+@cache
+def _terminal(entry: int) -> Terminal:
+    """An island answers in formulas, so an entry's number is its name."""
+    return Terminal(str(entry), -np.inf, np.inf, [])
 
 
 def _stand_in(covariances: Floats) -> Floats:

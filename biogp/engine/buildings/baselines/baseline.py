@@ -41,7 +41,7 @@ class Baseline:
     def predict(self, places: Integers) -> Floats:
         """For rows of the table, in the order given."""
         source = self.site.source
-        inputs = {each.name: source.values_at(each, places) for each in self.variables}
+        inputs = {each.name: source.values(each)[places] for each in self.variables}
         return evaluate(self.formula, inputs, len(places))
 
 

@@ -10,7 +10,6 @@ from biogp.engine.buildings.baselines.baseline import Baseline, written
 from biogp.engine.buildings.baselines.grammar import Term
 from biogp.engine.buildings.baselines.level import Level
 from biogp.engine.buildings.baselines.site import Site
-from biogp.engine.inputs.cells import Cells
 from biogp.engine.params.presets import SEARCH_ROWS
 
 BASES = 40  # tried across the temperature's own range, since its unit is unknown
@@ -27,22 +26,23 @@ def fit(site: Site) -> Baseline:
 
 
 def best_hinges(site: Site, flags: list[Term]) -> list[Term]:
+    """For a site with no calendar, and so with one base load."""
     name, rows = site.temperature.name, len(site.rows)
-    low, high = np.nanquantile(site.daily_temperatures, [0.05, 0.95])
+    low, high = np.quantile(site.known_temperatures, [0.05, 0.95])
     bases = sorted({grammar.rounded_base(site, base) for base in np.linspace(low, high, BASES)})
     hinges = [Term(kind, name, base) for kind in grammar.SIDES for base in bases]
-    columns = grammar.columns_and_target(site, flags + hinges)
-    products = Cells(np.zeros(rows, np.int64), site.rows.weights).deviations(columns).covariances()
+    products = grammar.deviations(site, flags + hinges).covariances()
     count = len(flags)
     fixed, shared = products[:count, :count], products[:count, count:]
     products = products[count:, count:] - shared.T @ np.linalg.pinv(fixed, 1e-10) @ shared
 
     heating, cooling = np.arange(len(bases)), len(bases) + np.arange(len(bases))
-    shapes = [np.r_[heating, cooling][:, None], np.column_stack(np.triu_indices(len(bases)))]
-    shapes[1][:, 1] += len(bases)
+    lower, higher = np.triu_indices(len(bases))
+    one_slope = np.r_[heating, cooling][:, None]
+    two_slopes = np.column_stack([heating[lower], cooling[higher]])
     total = max(products[-1, -1], 1e-300)
     best, lowest = [], rows * math.log(total)
-    for entries in shapes:
+    for entries in (one_slope, two_slopes):
         parameters = 2 * entries.shape[1]
         own, with_target = products[entries[:, :, None], entries[:, None]], products[entries, -1]
         slopes = np.einsum("nij,nj->ni", np.linalg.pinv(own, 1e-10), with_target)

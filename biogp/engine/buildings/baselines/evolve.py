@@ -9,6 +9,7 @@ import numpy as np
 from biogp.engine.buildings.baselines import closures, grammar, weights
 from biogp.engine.buildings.baselines.baseline import Baseline, written
 from biogp.engine.buildings.baselines.days import Days
+from biogp.engine.buildings.baselines.effort import Effort
 from biogp.engine.buildings.baselines.grammar import SIDES, SIGNS, Gates, Term
 from biogp.engine.buildings.baselines.level import Level, find_level
 from biogp.engine.buildings.baselines.site import HOURS_A_WEEK, Site
@@ -20,7 +21,7 @@ from biogp.engine.params.presets import SEARCH_ROWS
 from biogp.engine.search.catalogue import Catalogue
 from biogp.engine.tables.time.zones import DAY
 
-Picker = Callable[[Catalogue], list[list[int]]]
+Picker = Callable[[Catalogue, Effort], list[list[int]]]
 # A term must cut the log of the squared error by PRICE * log(days) / days: Schwarz's criterion
 # for a weight and a balance point, and a little for the choice among many. Hours of one day
 # share their errors, but hold more noise that no term can touch.
@@ -36,54 +37,52 @@ LEAST_CONTRAST = 0.02  # of the mean, between the busiest and the quietest time 
 
 class Evolution:
     def __init__(
-        self,
-        site: Site,
-        pick: Picker,
-        has_room_for_steps: bool,
-        has_time: Callable[[], bool],
-        search_rows: int,
+        self, site: Site, pick: Picker, has_room_for_steps: bool, has_time: Callable[[], bool]
     ) -> None:
-        """Terms are chosen on a sample of at most `search_rows`, and tuned on all rows."""
-        self._has_time, self._search_rows = has_time, search_rows
+        self._has_time = has_time
         self._measured, self._ordinary_weights = site.rows, site.rows.weights
         self._site, self._pick, self._has_room_for_steps = site, pick, has_room_for_steps
         self._days, self._day_of_row = Days.of(site), site.times.local // DAY
         self._gates, self._level = Gates(), Level()
         self._closure_names = site.new_name("year_end"), site.new_name("closure")
         self._price = PRICE * math.log(len(self._days)) / len(self._days)
+        self._least_error = EXACT * float(site.rows.target.var()) or 1
         self._costs = BILL_COSTS if site.times.is_long else COSTS
         if site.times.step < DAY:
             self._price *= SHARE_FOR_HOURS
 
-    def run(self) -> tuple[list[Baseline], int]:
-        """The best baseline for each number of terms, and which of them is worth its terms."""
+    def run(self, pilot: Effort, last: Effort) -> tuple[list[Baseline], int]:
+        """The best baseline for each number of terms, and which of them is worth its terms.
+
+        The `last` search chooses the terms. Each `pilot` before it only serves to learn from.
+        """
         self._learn_closures(None)
         self._learn_occupancy()
         self._learn_spikes()
-        solution = self._solved(self._search()[1])
+        solution = self._solved(self._search(pilot)[1], pilot)
         self._learn_closures(solution)
         self._learn_level(solution)
         self._learn_plant_schedules(solution)
-        choices, best = self._search()
         if self._level.dates:  # the first terms and closures were chosen to fit across the step
+            best = self._search(pilot)[1]
             if any(term.input == self._closure_names[1] for term in best):
-                self._learn_closures(self._solved(best))
-            self._learn_level(self._solved(best))
-            choices = self._search()[0]
-        solver = Solver(self._site)
+                self._learn_closures(self._solved(best, pilot))
+            self._learn_level(self._solved(best, pilot))
+        choices = self._search(last)[0]
+        solver = Solver(self._site, last.tuning_steps)
         estimates = [self._tuned(solver, terms) for terms in choices]
         selected = self._pruned(solver, min(estimates, key=self._tuned_score))
         shorter = [each for each in estimates if len(each.terms) < len(selected.terms)]
         longer = [each for each in estimates if len(each.terms) > len(selected.terms)]
         return [self._finished(each) for each in [*shorter, selected, *longer]], len(shorter)
 
-    def _search(self) -> tuple[list[list[Term]], list[Term]]:
+    def _search(self, effort: Effort) -> tuple[list[list[Term]], list[Term]]:
         """The best terms of each number, fewest first, and the best of all."""
         site = self._site
-        if len(site.rows) > self._search_rows:
-            site = replace(site, rows=site.rows.sample(self._search_rows))
-        terms = grammar.catalogue(site, self._gates)
-        deviations = site.within_cells.deviations(grammar.columns_and_target(site, terms))
+        if len(site.rows) > effort.rows:
+            site = replace(site, rows=site.rows.sample(effort.rows))
+        terms = grammar.catalogue(site, self._gates, effort.balance_points)
+        deviations = grammar.deviations(site, terms)
         covariances = deviations.covariances()
         varies = covariances.diagonal() > EXACT * deviations.between
         if not (varies[-1] and varies[:-1].any()):
@@ -92,7 +91,7 @@ class Evolution:
         covariances = covariances[varies][:, varies]
         signs = [SIGNS.get(term.kind, 0) for term in terms]
         catalogue = Catalogue(covariances, grammar.sizes(terms), signs, grammar.rivals(site, terms))
-        picks = [own for own in self._pick(catalogue) if len(own) <= self._most_terms]
+        picks = [own for own in self._pick(catalogue, effort) if len(own) <= self._most_terms]
 
         scored = sorted((self._score(covariances, terms, own), sorted(own)) for own in [[], *picks])
         by_count: dict[int, list[Term]] = {}
@@ -120,8 +119,7 @@ class Evolution:
         return self._price * sum(self._costs.get(term.kind, 1) for term in terms) / free_share
 
     def _tuned_score(self, estimate: Estimate) -> float:
-        least = EXACT * self._site.rows.target.var() or 1
-        return math.log(max(estimate.error, least)) + self._price_of(estimate.terms)
+        return math.log(max(estimate.error, self._least_error)) + self._price_of(estimate.terms)
 
     def _pruned(self, solver: Solver, estimate: Estimate) -> Estimate:
         """A term may only have made up for a balance point that was not tuned yet."""
@@ -137,8 +135,9 @@ class Evolution:
         estimate = solver.physical(terms)
         return solver.tuned(estimate) if self._may_tune() else estimate
 
-    def _solved(self, terms: list[Term]) -> Solution:
-        return weights.completed(self._site, self._tuned(Solver(self._site), terms))
+    def _solved(self, terms: list[Term], effort: Effort) -> Solution:
+        solver = Solver(self._site, effort.tuning_steps)
+        return weights.completed(self._site, self._tuned(solver, terms))
 
     def _may_tune(self) -> bool:
         """On few rows it is so quick that even a stopped fit does it."""

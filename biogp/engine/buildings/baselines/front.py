@@ -1,9 +1,10 @@
 """The front of a building's evolved baselines. Importing this loads numba."""
 
+import math
 from contextlib import suppress
-from functools import partial
 
 from biogp.engine.buildings.baselines.baseline import Baseline
+from biogp.engine.buildings.baselines.effort import PILOT, ROUGH, THOROUGH, Effort
 from biogp.engine.buildings.baselines.evolve import Evolution
 from biogp.engine.buildings.baselines.explanation import Explainer
 from biogp.engine.buildings.baselines.site import Site
@@ -13,16 +14,10 @@ from biogp.engine.fitting.outcome import Outcome
 from biogp.engine.formula.tree import size
 from biogp.engine.inputs.rows import Rows
 from biogp.engine.params.fit import FitParams
-from biogp.engine.params.presets import SEARCH_ROWS
-from biogp.engine.search.catalogue import pick_terms
+from biogp.engine.search.catalogue import Catalogue, pick_terms
 from biogp.engine.search.monitor import UNLIMITED, Monitor
 
 MOST_SEARCHES = 3 * (1 + FOLDS)  # they share the budget equally
-# Generations, each of which tries every term about twice. A fold's terms are never shown, so
-# it matters less that another seed would find the same.
-PATIENCE, PATIENCE_ON_A_FOLD = 30, 4
-# The hours of one day tell much the same, so a dozen of each hour of the week find as good terms.
-SEARCH_ROWS_ON_A_FOLD = 2048
 SHELL_NODES, STEP_NODES = 4, 10  # "days*" and the floor; two steps
 ROOM_FOR_STEPS = 30  # nodes; under a tighter bound, terms come first
 
@@ -33,20 +28,20 @@ def evolve(site: Site, parts: list[Rows], params: FitParams, monitor: Monitor) -
     room = max(params.max_size - SHELL_NODES - STEP_NODES * has_steps, 1)
     evaluations = max((params.max_evaluations or UNLIMITED) // MOST_SEARCHES, 1)
     narrowed = params.model_copy(update={"max_size": room})
-    pick = partial(pick_terms, params=narrowed, monitor=monitor, evaluations=evaluations)
+
+    def pick(catalogue: Catalogue, effort: Effort) -> list[list[int]]:
+        own = _with_fewer_prey(narrowed, effort.prey_share)
+        return pick_terms(catalogue, own, monitor, evaluations, effort.patience)
 
     def on_a_fold(own: Site) -> list[Baseline]:
         if not _goes_on(monitor):
             return []
-        quick = partial(pick, patience=PATIENCE_ON_A_FOLD)
-        evolution = Evolution(own, quick, has_steps, monitor.has_time, SEARCH_ROWS_ON_A_FOLD)
         found: list[Baseline] = []
         with suppress(StoppedError), only_while(monitor.has_time):
-            found = evolution.run()[0]
+            found = Evolution(own, pick, has_steps, monitor.has_time).run(ROUGH, ROUGH)[0]
         return found if _goes_on(monitor) else []
 
-    thorough = partial(pick, patience=PATIENCE)
-    baselines, best = Evolution(site, thorough, has_steps, monitor.has_time, SEARCH_ROWS).run()
+    baselines, best = Evolution(site, pick, has_steps, monitor.has_time).run(PILOT, THOROUGH)
     tried = try_out(baselines, on_a_fold, site, parts, params.split.method == "folds")
     front = _nondominated(tried, tried[best])
     outcome = Outcome([each.found(Explainer(each.baseline).sentences()) for each in front])
@@ -54,6 +49,16 @@ def evolve(site: Site, parts: list[Rows], params: FitParams, monitor: Monitor) -
     if params.split.method == "folds" and tried[best].errors.test is None:
         outcome.notes.append("There is no test error: the fit had too few rows, or ended too soon.")
     return outcome
+
+
+def _with_fewer_prey(params: FitParams, share: float) -> FitParams:
+    search = params.search
+    assert search.prey and search.target_prey
+    counts = {
+        "prey": math.ceil(share * search.prey),
+        "target_prey": math.ceil(share * search.target_prey),
+    }
+    return params.model_copy(update={"search": search.model_copy(update=counts)})
 
 
 def _goes_on(monitor: Monitor) -> bool:

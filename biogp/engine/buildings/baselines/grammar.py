@@ -4,7 +4,9 @@ Degrees beyond a balance point never weigh less than 0, and what multiplies them
 negative. So the response to temperature has no hump, and ends in straight lines.
 """
 
+from collections.abc import Iterator
 from functools import cache, lru_cache, partial
+from itertools import chain
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -12,6 +14,7 @@ import numpy as np
 from biogp.engine.buildings.baselines.site import Site
 from biogp.engine.common.arrays import Floats, Mask
 from biogp.engine.formula.tree import Formula, call, size
+from biogp.engine.inputs.cells import Deviations
 from biogp.engine.inputs.source import degree_days
 from biogp.engine.statistics.quantiles import quantiles
 
@@ -19,10 +22,12 @@ Kind = Literal["heating", "cooling", "sun", "wind", "humidity", "closed", "flag"
 SIDES: dict[Kind, Literal[1, -1]] = {"heating": -1, "cooling": 1}
 # Sunshine may cut heating and lighting, or add cooling. Wind and damp air only ever cost.
 SIGNS: dict[Kind, int] = {"heating": 1, "cooling": 1, "wind": 1, "humidity": 1, "closed": -1}
-# Balance points start at these quantiles of the temperature, counted from the term's own end,
+# Balance points start between these quantiles of the temperature, counted from the term's own end,
 # so that no term rests on a few extreme days.
-QUANTILES = np.linspace(0.15, 0.95, 10)
+FIRST_QUANTILE, LAST_QUANTILE = 0.15, 0.95
+KEPT_HINGES = 16  # enough for the balance points of one temperature, which each gate goes through
 MOST_DRIVERS, MOST_FLAG_GATES = 30, 2  # the closest to the target, to bound the catalogue
+LEAST_OWN = 1e-9  # of an input's variance; with less beside the schedule, it is the schedule's
 
 
 class Term(NamedTuple):
@@ -54,16 +59,19 @@ def _ungated(site: Site, kind: Kind, source: Formula, base: float) -> Floats:
     return np.maximum(beyond, 0, out=beyond)
 
 
-def columns_and_target(site: Site, terms: list[Term]) -> Floats:
-    """A row for each term, and a last for the target. Terms share their gates and their degrees."""
+def columns(site: Site, terms: list[Term]) -> Iterator[Floats]:
+    """Terms share their gates and their degrees, which are worked out once."""
     gate = cache(site.values)
-    ungated = lru_cache(len(QUANTILES))(partial(_ungated, site))
-    found = np.empty((len(terms) + 1, len(site.rows)))
-    for row, term in zip(found, terms, strict=False):
-        factor = 1.0 if term.gate is None else gate(term.gate)
-        np.multiply(ungated(term.kind, term.input, term.base), factor, out=row)
-    found[-1] = site.rows.target
-    return found
+    ungated = lru_cache(KEPT_HINGES)(partial(_ungated, site))
+    for term in terms:
+        values = ungated(term.kind, term.input, term.base)
+        yield values if term.gate is None else gate(term.gate) * values
+
+
+def deviations(site: Site, terms: list[Term]) -> Deviations:
+    """Those of the terms, and last of the target, from the schedule's levels."""
+    with_target = chain(columns(site, terms), [site.rows.target])
+    return site.within_cells.deviations(with_target, len(terms) + 1)
 
 
 def formula(term: Term) -> Formula:
@@ -88,12 +96,10 @@ def rounded_base(site: Site, base: float) -> float:
 
 def temperatures(site: Site, source: Formula) -> Floats:
     """The values of this input that a balance point is chosen among."""
-    if site.source.recipe.days:
-        return site.daily_temperatures[np.isfinite(site.daily_temperatures)]
-    return site.values(source)
+    return site.known_temperatures if site.source.recipe.days else site.values(source)
 
 
-def catalogue(site: Site, gates: Gates) -> list[Term]:
+def catalogue(site: Site, gates: Gates, balance_points: int) -> list[Term]:
     """Terms that differ only in their balance point stand side by side."""
     flags = _closest(site, site.named("flag"), MOST_DRIVERS)
     schedules: list[Formula | None] = [None, gates.occupied] if gates.occupied else [None]
@@ -111,7 +117,9 @@ def catalogue(site: Site, gates: Gates) -> list[Term]:
     }
     terms = []
     for kind, own_gate in own_gates.items():
-        terms += _hinges(site, kind, [*shared, *(name for name in own_gate if name)])
+        terms += _hinges(
+            site, kind, [*shared, *(name for name in own_gate if name)], balance_points
+        )
     inputs: dict[Kind, list[str]] = {
         "sun": site.named("sun"),
         "wind": site.named("wind"),
@@ -127,16 +135,17 @@ def catalogue(site: Site, gates: Gates) -> list[Term]:
 
 def stiff_terms(site: Site, gates: Gates) -> list[Term]:
     """All that is no weather, and a bend at the middle temperature."""
-    name, middle = site.temperature.name, float(np.nanmedian(site.daily_temperatures))
+    name, middle = site.temperature.name, float(np.median(site.known_temperatures))
     hinges = [Term(kind, name, middle) for kind in SIDES]
     closed = [Term("closed", each, gate=gates.occupied) for each in site.named("closed")]
     others = _closest(site, site.named("flag", "driver"), MOST_DRIVERS)
     return [*hinges, *closed, *(Term("driver", site.per_day(each)) for each in others)]
 
 
-def _hinges(site: Site, kind: Kind, gates: list[Formula | None]) -> list[Term]:
+def _hinges(site: Site, kind: Kind, gates: list[Formula | None], balance_points: int) -> list[Term]:
     terms = []
-    shares = QUANTILES if kind == "heating" else 1 - QUANTILES
+    from_own_end = np.linspace(FIRST_QUANTILE, LAST_QUANTILE, balance_points)
+    shares = from_own_end if kind == "heating" else 1 - from_own_end
     for name in site.named("temperature"):
         found = quantiles(temperatures(site, name), shares)
         bases = dict.fromkeys(rounded_base(site, base) for base in found)
@@ -148,9 +157,9 @@ def _closest(site: Site, inputs: list[str], most: int) -> list[str]:
     """In order of their correlation with the target, beyond what the schedule explains."""
     closeness = {}
     for name in inputs:
-        pair = np.array([site.values(name), site.rows.target])
-        (own, shared), _ = site.within_cells.deviations(pair).covariances()
-        closeness[name] = shared**2 / own if own > 1e-9 * pair[0].var() else 0
+        pair = deviations(site, [Term("driver", name)])
+        (own, shared), _ = pair.covariances()
+        closeness[name] = shared**2 / own if own > LEAST_OWN * pair.between[0] else 0
     return sorted(filter(closeness.get, inputs), key=lambda name: -closeness[name])[:most]
 
 

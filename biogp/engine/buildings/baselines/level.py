@@ -150,7 +150,8 @@ def _design(evidence: Evidence, level: Level, usual: Floats) -> Floats:
 def _refitted(evidence: Evidence, level: Level) -> tuple[Level, Floats]:
     """Gauss-Newton on the steps and the terms' weights together. Also gives the usual use."""
     usual, count = evidence.usual, len(evidence.effects)
-    for _ in range(REFITS):
+    is_linear = not (level.is_share and level.dates)
+    for _ in range(1 if is_linear else REFITS):
         residuals = (evidence.actual - level.applied(evidence.days, usual)) * evidence.roots
         design = _design(evidence, level, usual)
         lengths = np.linalg.norm(design, axis=0) + 1e-300

@@ -12,7 +12,6 @@ from biogp.engine.buildings.headers import Weather, weather_role
 from biogp.engine.common.arrays import Floats, Integers, Mask
 from biogp.engine.formula.evaluate import evaluate
 from biogp.engine.formula.tree import Formula, call
-from biogp.engine.inputs import calendar
 from biogp.engine.inputs.cells import Cells
 from biogp.engine.inputs.rows import Rows
 from biogp.engine.inputs.schedule import rounded_levels
@@ -45,15 +44,15 @@ class Site:
     @cached_property
     def cells(self) -> int:
         """How many levels the schedule has."""
-        if not self.has_calendar or self.times.step > DAY:
+        if not self.has_calendar or self.source.times.step > DAY:
             return 1
-        return 7 if self.times.step == DAY else HOURS_A_WEEK
+        return 7 if self.source.times.step == DAY else HOURS_A_WEEK
 
     @cached_property
     def cell(self) -> Integers:
         if self.cells == 1:
             return np.zeros(len(self.rows), np.int64)
-        return calendar.cell_of_week(self.times.local, self.cells)
+        return self.source.cell_of_week(self.cells)[self.rows.places]
 
     @cached_property
     def within_cells(self) -> Cells:
@@ -101,9 +100,14 @@ class Site:
         return self.source.daily(self.temperature.column)[self.rows.places]
 
     @cached_property
+    def known_temperatures(self) -> Floats:
+        """Those of all the rows' days together."""
+        return self.daily_temperatures[np.isfinite(self.daily_temperatures)]
+
+    @cached_property
     def temperature_digits(self) -> int:
         """Decimals that give about a three-hundredth of its range, since its unit is unknown."""
-        span = np.nanmax(self.daily_temperatures) - np.nanmin(self.daily_temperatures)
+        span = np.ptp(self.known_temperatures)
         return 2 - math.floor(math.log10(span or 1))
 
     def per_day(self, name: str) -> Formula:
@@ -125,7 +129,7 @@ class Site:
         """With further inputs, or other values under names that it has."""
         inputs, ranged = dict(self.rows.inputs), []
         for variable in variables:
-            values = self.source.values_at(variable, self.rows.places)
+            values = self.source.values(variable)[self.rows.places]
             inputs[variable.name] = values
             ranged.append(variable.replace(range=(float(values.min()), float(values.max()))))
         rows = self.rows.replace(inputs=inputs)

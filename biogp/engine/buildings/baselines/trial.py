@@ -27,11 +27,13 @@ Method = Callable[[Site], list[Baseline]]
 class Tried(NamedTuple):
     baseline: Baseline
     errors: PartErrors
-    band: Band
+    unseen: Floats  # the target on rows that were left out
+    predicted: Floats  # for those rows
 
     def found(self, explanation: list[str]) -> Found:
         formula, variables = self.baseline.formula, self.baseline.variables
-        return Found(formula, size(formula), self.errors, variables, explanation, self.band)
+        band = Band.following_load(self.unseen, self.predicted, DRIFT_ALLOWANCE)
+        return Found(formula, size(formula), self.errors, variables, explanation, band)
 
 
 def try_out(
@@ -47,17 +49,18 @@ def try_out(
     for index, baseline in enumerate(baselines):
         learned = {each.name: _learned_numbers(each.schedule) for each in baseline.variables}
         fitted = parameters(baseline.formula, learned)
-        errors = PartErrors(
-            train=_errors(baseline.predict(train.places), train, fitted),
-            validation=_errors(baseline.predict(validation.places), validation),
-            test=_errors(baseline.predict(test.places), test),
-        )
-        unseen, predicted = held_out, baseline.predict(held_out.places)
+        on_train = _errors(baseline.predict(train.places), train, fitted)
         if crossed is not None:
             unseen, predicted = train, crossed[index]
-            errors.test = _errors(predicted, train)
-        band = Band.following_load(unseen.target, predicted, DRIFT_ALLOWANCE)
-        tried.append(Tried(baseline, errors, band))
+            errors = PartErrors(train=on_train, validation=None, test=_errors(predicted, train))
+        else:
+            unseen, predicted = held_out, baseline.predict(held_out.places)
+            errors = PartErrors(
+                train=on_train,
+                validation=_errors(predicted[: len(validation)], validation),
+                test=_errors(predicted[len(validation) :], test),
+            )
+        tried.append(Tried(baseline, errors, unseen.target, predicted))
     return tried
 
 
@@ -76,13 +79,14 @@ def _cross_predicted(baselines: list[Baseline], method: Method, site: Site) -> F
         return None
     predicted = np.empty((len(baselines), len(fold)))
     for left_out in np.unique(fold):
-        others = method(site.take(fold != left_out))
+        is_left_out = fold == left_out
+        others = method(site.take(~is_left_out))
         if not others:
             return None
         for own, baseline in zip(predicted, baselines, strict=True):
             no_longer = [each for each in others if len(each.terms) <= len(baseline.terms)]
             like = (no_longer or others[:1])[-1]
-            own[fold == left_out] = like.predict(site.rows.places[fold == left_out])
+            own[is_left_out] = like.predict(site.rows.places[is_left_out])
     return predicted
 
 

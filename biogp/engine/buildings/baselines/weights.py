@@ -14,7 +14,6 @@ from biogp.engine.inputs.cells import Deviations, cell_means
 from biogp.engine.inputs.schedule import usual_levels
 from biogp.engine.statistics.quantiles import quantiles
 
-TUNING_STEPS = 8
 PROBE = 0.02  # of the temperature's spread: how far a balance point is moved to find its slope
 LEAST_SHARE = 0.05  # of the rows lie beyond a tuned balance point
 KEPT_VALUES = 4_000_000  # of the columns that a solver has made; it bounds their memory
@@ -47,14 +46,13 @@ class Solution:
 
 def solve(site: Site, terms: list[Term], shrinks: bool = True) -> Solution:
     """If it `shrinks`, a cell of the schedule with few rows borrows from like days."""
-    columns = grammar.columns_and_target(site, terms)
-    estimate = _estimate(site, terms, site.within_cells.deviations(columns))
+    estimate = _estimate(site, terms, grammar.deviations(site, terms))
     return completed(site, estimate, shrinks)
 
 
 def completed(site: Site, estimate: Estimate, shrinks: bool = True) -> Solution:
     rows = site.rows
-    effects = estimate.weights[:, None] * grammar.columns_and_target(site, estimate.terms)[:-1]
+    effects = estimate.weights[:, None] * _columns(site, estimate.terms)
     of_terms = effects.sum(axis=0)
     if not estimate.has_base_load:
         levels = np.zeros(1)
@@ -65,12 +63,17 @@ def completed(site: Site, estimate: Estimate, shrinks: bool = True) -> Solution:
     return Solution(estimate.terms, estimate.weights, effects, levels, levels[site.cell] + of_terms)
 
 
+def _columns(site: Site, terms: list[Term]) -> Floats:
+    """A row for each term."""
+    return np.array(list(grammar.columns(site, terms))).reshape(len(terms), len(site.rows))
+
+
 def _estimate(site: Site, terms: list[Term], deviations: Deviations) -> Estimate:
     """No building has a base load below 0. Its balance point is lower instead."""
     weights = deviations.slopes()
     is_all_weather = terms and all(term.kind in SIDES for term in terms)
     if site.cells == 1 and is_all_weather and site.is_never_negative:
-        columns, target = grammar.columns_and_target(site, terms)[:-1], site.rows.target
+        columns, target = _columns(site, terms), site.rows.target
         if site.rows.mean(target - weights @ columns) < 0:
             weights = _through_zero(site, columns)
             error = site.rows.mean((target - weights @ columns) ** 2)
@@ -86,10 +89,10 @@ def _through_zero(site: Site, columns: Floats) -> Floats:
 class Solver:
     """For many sets of terms on the same rows. They have most terms in common, so it keeps them."""
 
-    def __init__(self, site: Site) -> None:
-        self._site = site
-        self._probe = PROBE * float(np.nanstd(site.daily_temperatures))
-        self._target = site.within_cells.deviations(site.rows.target[None])
+    def __init__(self, site: Site, tuning_steps: int) -> None:
+        self._site, self._tuning_steps = site, tuning_steps
+        self._probe = PROBE * float(site.known_temperatures.std())
+        self._target = site.within_cells.deviations([site.rows.target], 1)
         self._columns: dict[tuple[Term, bool], Deviations] = {}
         self._quantiles: dict[Formula, list[float]] = {}
 
@@ -107,7 +110,7 @@ class Solver:
         """Gauss-Newton steps on the balance points, halved where they overshoot."""
         hinges = [index for index, term in enumerate(estimate.terms) if term.kind in SIDES]
         reach, moves = 1.0, None
-        for _ in range(TUNING_STEPS if hinges else 0):
+        for _ in range(self._tuning_steps if hinges else 0):
             if moves is None:
                 moves = self._moves(estimate, hinges)
             terms = list(estimate.terms)
@@ -129,8 +132,8 @@ class Solver:
         if estimate.has_base_load:
             found = self._deviations(terms, moving).slopes()
         else:
-            columns = [grammar.column(site, term) for term in terms]
-            found = _through_zero(site, np.array([*columns, *map(self._slope, moving)]))
+            slopes = [self._slope(term) for term in moving]
+            found = _through_zero(site, np.vstack([_columns(site, terms), *slopes]))
         moves: Floats = found[len(terms) :] / estimate.weights[hinges]
         return moves
 
@@ -151,7 +154,7 @@ class Solver:
     def _column(self, term: Term, is_slope: bool) -> Deviations:
         if (term, is_slope) not in self._columns:
             values = self._slope(term) if is_slope else grammar.column(self._site, term)
-            self._columns[term, is_slope] = self._site.within_cells.deviations(values[None])
+            self._columns[term, is_slope] = self._site.within_cells.deviations([values], 1)
         return self._columns[term, is_slope]
 
     def _moved(self, terms: list[Term], index: int, move: float) -> Term:
