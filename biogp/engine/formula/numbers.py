@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from biogp.engine.formula.tree import Formula, map_leaves, walk
+from biogp.engine.formula.tree import Call, Formula, walk
 
 LARGEST_FIXED = 10
 
@@ -18,4 +18,10 @@ def count_free(formula: Formula) -> int:
 def with_numbers(template: Formula, values: Iterable[float]) -> Formula:
     """In prefix order."""
     numbers = iter(values)
-    return map_leaves(template, lambda leaf: next(numbers) if is_free(leaf) else leaf)
+
+    def filled(node: Formula) -> Formula:
+        if isinstance(node, Call):
+            return Call(node.function, tuple(map(filled, node.arguments)))
+        return next(numbers) if is_free(node) else node
+
+    return filled(template)

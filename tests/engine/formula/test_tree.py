@@ -1,3 +1,5 @@
+from copy import deepcopy
+
 from biogp.engine.formula.text import parse
 from biogp.engine.formula.tree import add_up, depth, size, summands
 
@@ -11,3 +13,8 @@ def test_a_long_sum_keeps_its_signs_and_stays_shallow():
     total = add_up(7.0, parts)
     assert summands(total) == [(1.0, 7.0), *parts]
     assert depth(total) < 100
+
+
+def test_a_copy_of_a_formula_is_equal_and_as_large():
+    formula = parse("2*x*log(y)")
+    assert (deepcopy(formula), size(deepcopy(formula))) == (formula, 6)

@@ -15,7 +15,7 @@ from biogp.engine.formula.functions import FUNCTIONS, Function, Operand
 from biogp.engine.search.runtime.jit import entry, kernel, switch
 from biogp.engine.search.trees.nodes import ADD, CODES, MUL, SUB
 
-DIV, POW = CODES["div"], CODES["pow"]
+DIV, POW, SQUARE, EXP, LOG = (CODES[name] for name in ("div", "pow", "square", "exp", "log"))
 # A node's code is its function's, or one of these. An input's is INPUT less its place.
 FIXED, FREE, INPUT = -1, -2, -3
 MOST_NODES, MOST_NUMBERS = 64, 14
@@ -25,7 +25,9 @@ NUDGE = 1e-7  # of an argument, to measure a function's slope
 STEPS, RETRIES = 60, 6
 FIRST_DAMPING, LEAST_DAMPING, DAMPING_RISE, DAMPING_FALL = 1e-6, 1e-14, 30, 8
 LEAST_GAIN = 1e-4  # of the error; a step that takes off less is the last
-HOPE = 6  # further steps like the last, within which the bar must be in reach
+NO_GAIN = 1e-7  # and one that promises less is not tried
+HOPE = 6  # steps; after them, further ones like the last must be able to reach the bar
+AFAR = 1.5  # times the bar, in a start's error
 WIDEST_LEAP = 60  # in the logarithm of a factor
 
 Grid = Annotated[Floats, 2]  # dimensions
@@ -86,8 +88,11 @@ def descend(desk: Desk, length: int, is_relative: bool, bar: float) -> float:
         _gather(desk, count)
         trial = math.inf
         for _ in range(RETRIES):
-            if error - _move(desk, count, damping) > bar and damping <= FIRST_DAMPING and step:
-                break  # even a straight path would not get there
+            promised = _move(desk, count, damping)
+            # Even a straight path may not get there. But from afar, or damped, none is straight.
+            is_straight = damping <= FIRST_DAMPING and (step > 0 or error < AFAR * bar)
+            if is_straight and (error - promised > bar or promised < NO_GAIN * error):
+                break
             trial = _error(desk, length, is_relative)
             if trial < error:
                 break
@@ -98,8 +103,9 @@ def descend(desk: Desk, length: int, is_relative: bool, bar: float) -> float:
             break
         gain, error = error - trial, trial
         damping = max(damping / DAMPING_FALL, LEAST_DAMPING)
-        is_hopeless = step > HOPE and error * (error / (error + gain)) ** (STEPS - step) > bar
-        if is_hopeless or (gain < LEAST_GAIN * error and damping < FIRST_DAMPING):
+        if gain < LEAST_GAIN * error and (damping < FIRST_DAMPING or step > HOPE):
+            break
+        if step > HOPE and error * (error / (error + gain)) ** (STEPS - step) > bar:
             break
     return error
 
@@ -142,6 +148,8 @@ def _read(desk: Desk, length: int) -> int:
 @kernel
 def _evaluate(desk: Desk, node: int) -> None:
     code, out = desk.codes[node], desk.values[node]
+    if code == POW and desk.codes[desk.seconds[node]] == FIXED:
+        code = SQUARE if desk.numbers[desk.seconds[node]] == 2 else POW  # it is many times quicker
     if code >= 0:
         _apply(code, (out, desk.values[node + 1], desk.values[desk.seconds[node]]))
     elif code <= INPUT:
@@ -179,8 +187,9 @@ def _rescaled(desk: Desk, count: int, is_relative: bool) -> bool:
                 above += desk.target[row] * predicted[row] * desk.roots[row] ** 2
                 below += (predicted[row] * desk.roots[row]) ** 2
             factor = math.copysign(1, above) if is_relative else above / below
-            if 0 < abs(factor) < math.inf:
-                desk.numbers[node] *= factor if desk.is_factor[node] > 0 else 1 / factor
+            if not 0 < abs(factor) < math.inf or abs(factor - 1) < NUDGE:
+                return False
+            desk.numbers[node] *= factor if desk.is_factor[node] > 0 else 1 / factor
             return True
     return False
 
@@ -208,16 +217,24 @@ def _pass_down(desk: Desk, node: int, argument: int) -> None:
         sign = 1.0 if is_first or code == ADD else -1.0
         for row in range(len(out)):
             out[row] = sign * above[row]
-    elif code == MUL:
-        other = second if is_first else first
+    elif code in (MUL, EXP):
+        other = value if code == EXP else second if is_first else first
         for row in range(len(out)):
             out[row] = above[row] * other[row]
     elif code == DIV:
         for row in range(len(out)):
             out[row] = above[row] * (1 if is_first else -value[row]) / second[row]
+    elif code == LOG:
+        for row in range(len(out)):
+            out[row] = above[row] / first[row]
+    elif code == POW:
+        for row in range(len(out)):
+            rate = second[row] / first[row] if is_first else math.log(first[row])
+            slope = above[row] * value[row] * rate
+            out[row] = slope if abs(slope) < math.inf else 0.0
     else:
         own, nudged = desk.values[argument], desk.scratch[1]
-        least = 1.0 if IS_UNITLESS[code] or (code == POW and not is_first) else 1e-200
+        least = 1.0 if IS_UNITLESS[code] else 1e-200
         for row in range(len(out)):
             nudged[row] = own[row] + NUDGE * max(abs(own[row]), least)
         _apply(code, (out, nudged, second) if is_first else (out, first, nudged))
@@ -259,12 +276,10 @@ def _move(desk: Desk, count: int, damping: float) -> float:
         solved[index, count] /= solved[index, index]
         node, before, step = desk.free[index], desk.kept[index], solved[index, count]
         promised += step * desk.normal[index, count]
-        if desk.is_factor[
-            node
-        ]:  # it trades against exponents, along a path that is straight in logs
-            desk.numbers[node] = before * math.exp(
-                min(max(step / before, -WIDEST_LEAP), WIDEST_LEAP)
-            )
+        if desk.is_factor[node]:
+            # It trades against exponents, along a path that is straight in logs.
+            leap = min(max(step / before, -WIDEST_LEAP), WIDEST_LEAP)
+            desk.numbers[node] = before * math.exp(leap)
         else:
             desk.numbers[node] = before + step
     return promised

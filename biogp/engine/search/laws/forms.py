@@ -1,44 +1,44 @@
 """A form is a formula whose free numbers are yet to be fitted."""
 
 import math
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from biogp.engine.common.arrays import Floats
 from biogp.engine.formula.numbers import is_free, with_numbers
-from biogp.engine.formula.tree import Call, Formula, walk
+from biogp.engine.formula.tree import Call, Formula, size
 from biogp.engine.front.length import Lengths, price_of_function, price_of_leaf
 from biogp.engine.front.noise import Noise
 from biogp.engine.front.refit import DIGITS_OF_ERROR, DIGITS_OF_SPREAD, shortest
-from biogp.engine.front.soundness import has_wave
+from biogp.engine.front.soundness import WAVES
 from biogp.engine.inputs.rows import Rows
 from biogp.engine.search.laws import descent
 from biogp.engine.search.laws.descent import FIXED, FREE, INPUT, MOST_NODES, MOST_NUMBERS, Desk
 from biogp.engine.search.trees.nodes import CODES
 
+NAMES = {code: name for name, code in CODES.items()}
 # By the number of rows. Among few, an extreme one rightly has much say.
 MOST_LEVERAGE = {20: 0.98, 80: 0.9}
 
 
 def basis_of(slopes: Floats) -> Floats:
     """Orthonormal columns for all that a form's numbers can change."""
-    scaled = np.nan_to_num(slopes / (np.abs(slopes).max(axis=1, keepdims=True) + 1e-300))
+    scaled = slopes / (np.abs(slopes).max(axis=1, keepdims=True) + 1e-300)
+    scaled[np.isnan(scaled)] = 0
     directions, strengths, _ = np.linalg.svd(scaled.T, full_matrices=False)
     return directions[:, strengths > 1e-6]
-
-
-def no_bar(size: int) -> float:
-    return math.inf
 
 
 class Form(NamedTuple):
     formula: Formula
     is_relative: bool  # its errors are ratios
+    error: float  # their mean square
     length: float  # of its description and the rows', in nats
     size: int
+    functions: frozenset[str]
     has_wave: bool
+    shape: object  # equal for forms that differ only in their free numbers
 
 
 class Fitter:
@@ -47,8 +47,9 @@ class Fitter:
         self._codes = {name: INPUT - place for place, name in enumerate(rows.inputs)}
         self.lengths = Lengths(rows)
         self._most_numbers = min(MOST_NUMBERS, self.lengths.count // 2)
-        self._prices = {name: price_of_function(name) for name in CODES}
-        self._prices_of_leaves = [price_of_leaf(each, len(rows.names)) for each in ("x", 1.0, 0.3)]
+        self._prices = {code: price_of_function(name) for name, code in CODES.items()}
+        self._prices |= dict.fromkeys((FIXED, FREE), price_of_leaf(1.0, len(rows.names)))
+        self._prices |= dict.fromkeys(self._codes.values(), price_of_leaf("x", len(rows.names)))
         self.fits = 0
 
         def by_node() -> np.ndarray:
@@ -73,26 +74,40 @@ class Fitter:
             kept=np.zeros(MOST_NUMBERS),
         )
 
-    def fit(self, formula: Formula, is_relative: bool, bar: Callable[[int], float]) -> Form | None:
-        """None unless its length comes under the `bar` for its size."""
-        size, free, price = self._lay_out(formula)
-        if size > MOST_NODES or free > self._most_numbers:
+    def fit(self, formula: Formula, is_relative: bool, bar: float = math.inf) -> Form | None:
+        """None unless its length comes under the `bar`."""
+        if size(formula) > MOST_NODES:
+            return None
+        codes, numbers = self._lay_out(formula)
+        free, price = codes.count(FREE), sum(map(self._prices.__getitem__, codes))
+        if free > self._most_numbers:
             return None
         self.fits += 1
-        most = self.lengths.most_error(bar(size) - price, free, is_relative)
-        error = descent.descend(self._desk, size, is_relative, most)
+        most = self.lengths.most_error(bar - price, free, is_relative)
+        if not most:
+            return None
+        error = descent.descend(self._desk, len(codes), is_relative, most)
         if not error < most:
             return None
-        numbers = self._desk.numbers[self._desk.free[:free]][::-1]
-        length = price + self.lengths.of_rows(error, free, is_relative)
+        fitted = self._desk.numbers[self._desk.free[:free]][::-1]
+        functions = frozenset([NAMES[code] for code in codes if code >= 0])
+        fixed = [number for code, number in zip(codes, numbers, strict=True) if code == FIXED]
         return Form(
-            with_numbers(formula, numbers.tolist()), is_relative, length, size, has_wave(formula)
+            formula=with_numbers(formula, fitted.tolist()),
+            is_relative=is_relative,
+            error=error,
+            length=price + self.lengths.of_rows(error, free, is_relative),
+            size=len(codes),
+            functions=functions,
+            has_wave=not functions.isdisjoint(WAVES),
+            shape=(is_relative, tuple(codes), tuple(fixed)),
         )
 
     def linearised(self, form: Form) -> tuple[Floats, Floats, Floats]:
         """Its values, its weighted residuals, and a row of their slopes for each free number."""
         desk = self._desk
-        free = descent.linearise(desk, self._lay_out(form.formula)[0], form.is_relative)
+        self._lay_out(form.formula)
+        free = descent.linearise(desk, form.size, form.is_relative)
         return desk.values[0].copy(), desk.scratch[0].copy(), desk.slopes[desk.free[:free]]
 
     def hangs_on_one_row(self, form: Form) -> bool:
@@ -113,24 +128,19 @@ class Fitter:
         short = list(map(shortest, numbers.tolist(), tolerances.tolist()))
         return with_numbers(form.formula, short[::-1])
 
-    def _lay_out(self, formula: Formula) -> tuple[int, int, float]:
-        """Put it on the desk. Return its size, how many numbers are free, and its nodes' price."""
-        codes, numbers, price = [], [], 0.0
-        of_input, of_fixed, of_free = self._prices_of_leaves
-        for node in walk(formula):
-            number = 0.0
+    def _lay_out(self, formula: Formula) -> tuple[list[int], list[float]]:
+        """Put its nodes' codes and numbers on the desk, and return them."""
+        codes, numbers, pending = list[int](), [0.0] * size(formula), [formula]
+        while pending:
+            node = pending.pop()
             if isinstance(node, Call):
                 codes.append(CODES[node.function])
-                price += self._prices[node.function]
+                pending += node.arguments[::-1]
             elif isinstance(node, str):
                 codes.append(self._codes[node])
-                price += of_input
             else:
-                number = node
+                numbers[len(codes)] = node
                 codes.append(FREE if is_free(node) else FIXED)
-                price += of_free if codes[-1] == FREE else of_fixed
-            numbers.append(number)
-        if len(codes) <= MOST_NODES:
-            self._desk.codes[: len(codes)] = codes
-            self._desk.numbers[: len(codes)] = numbers
-        return len(codes), codes.count(FREE), price
+        self._desk.codes[: len(codes)] = codes
+        self._desk.numbers[: len(codes)] = numbers
+        return codes, numbers

@@ -5,7 +5,7 @@ Most new parts start as a factor of 1 or a term of 0, so descent begins from the
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from functools import lru_cache
 from itertools import combinations, permutations
 from typing import NamedTuple
 
@@ -15,11 +15,21 @@ from biogp.engine.formula import terms
 from biogp.engine.formula.evaluate import Evaluator
 from biogp.engine.formula.numbers import is_free
 from biogp.engine.formula.text import parse
-from biogp.engine.formula.tree import Call, Formula, add_up, call, substitute, summands
+from biogp.engine.formula.tree import (
+    PRODUCTS,
+    SUMS,
+    Call,
+    Formula,
+    add_up,
+    call,
+    map_arguments,
+    substitute,
+    summands,
+    walk,
+)
 from biogp.engine.search.laws.shapes import UNROUND
 
 IDLE = 1e-150  # a free number that does nothing yet
-SUMS, PRODUCTS = ("add", "sub"), ("mul", "div")
 # Templates of a part S, inputs x and y, an idle number e, a free 1 called u, and a scale k.
 FACTORS = ("S*x**e", "S*exp(e*x)", "S*(1 + e*x)", "S/(1 + e*x)", "S*exp(e/x)", "u*S*x", "u*S/x")
 PAIR_FACTORS = (
@@ -52,6 +62,8 @@ SWAPS = {
     "log": ("sqrt",),
     "tanh": ("atan", "erf"),
 }
+PART, SCALE = "the part", "the scale"
+CACHED = 4096
 HIGHEST_POWER = 12
 NEAR = 3  # a number within this factor of 1, or of another, may be just that
 
@@ -80,17 +92,34 @@ def sites(
             yield from sites(argument, function, depth + (function not in SUMS), put_argument)
 
 
-_parsed = cache(parse)
+def replaced(formula: Formula, part: Formula, new: Formula) -> Formula:
+    """Wherever that part stands."""
+    if formula == part:
+        return new
+    if not isinstance(formula, Call):
+        return formula
+    return map_arguments(formula, lambda each: replaced(each, part, new))
 
 
-def _filled(template: str, **parts: Formula) -> Formula:
-    return substitute(_parsed(template), {"e": IDLE, "u": UNROUND, **parts})
+@lru_cache(CACHED)
+def _template(text: str, x: str, y: str) -> Formula:
+    """Its part and its scale get names that no input has."""
+    return substitute(parse(text), {"e": IDLE, "u": UNROUND, "x": x, "y": y, "S": PART, "k": SCALE})
+
+
+def _filled(text: str, part: Formula, x: str = "", y: str = "", scale: float = 1) -> Formula:
+    def filled(node: Formula) -> Formula:
+        if not isinstance(node, Call):
+            return part if node == PART else scale if node == SCALE else node
+        return map_arguments(node, filled)
+
+    return filled(_template(text, x, y))
 
 
 def _level(part: Formula, evaluate: Evaluator) -> float:
     """Its usual value, with the usual sign."""
     values = evaluate(part)
-    return float(np.copysign(np.abs(values).mean(), values.sum())) * UNROUND
+    return math.copysign(np.abs(values).sum() / len(values), values.sum()) * UNROUND
 
 
 def longer(formula: Formula, inputs: Sequence[str], evaluate: Evaluator) -> Iterator[Formula]:
@@ -106,16 +135,17 @@ def longer(formula: Formula, inputs: Sequence[str], evaluate: Evaluator) -> Iter
         is_inside_sum, is_inside_product = above in SUMS, above in PRODUCTS
         grown: list[Formula] = []
         if not (is_inside_product or (is_inside_sum and function in SUMS)):
-            grown += [_filled(each, S=part, x=x) for each in FACTORS for x in inputs]
+            grown += [_filled(each, part, x) for each in FACTORS for x in inputs]
             for x, y in combinations(inputs if depth == 0 else (), 2):
-                grown += [_filled(each, S=part, x=x, y=y) for each in PAIR_FACTORS]
+                grown += [_filled(each, part, x, y) for each in PAIR_FACTORS]
         if not (is_inside_sum or (is_inside_product and function in PRODUCTS)):
             grown.append(call("add", part, IDLE))
-            grown += [_filled(each, S=part, x=x) for each in TERMS for x in inputs]
+            grown += [_filled(each, part, x) for each in TERMS for x in inputs]
             for x, y in permutations(inputs if above is None or function in SUMS else (), 2):
-                grown += [_filled(each, S=part, x=x, y=y) for each in PAIR_TERMS[x > y :]]
+                grown += [_filled(each, part, x, y) for each in PAIR_TERMS[x > y :]]
             if not is_number:
-                grown += [_filled(each, S=part, k=2 * _level(part, evaluate)) for each in BENDS]
+                scale = 2 * _level(part, evaluate)
+                grown += [_filled(each, part, scale=scale) for each in BENDS]
         if isinstance(part, str):
             grown += [call("mul", UNROUND, other) for other in inputs if other != part]
         yield from map(put, grown)
@@ -150,14 +180,16 @@ def without_high_powers(
     formula: Formula, evaluate: Evaluator, highest: float = HIGHEST_POWER
 ) -> Formula:
     """A very high power is an exponential in disguise: (1 + x/n)**n tends to exp(x)."""
-    for part, _, _, put in sites(formula):
-        match part:
-            case Call("pow", (base, float(power))) if abs(power) > highest:
+    for part in walk(formula):
+        if not (isinstance(part, Call) and part.function == "pow"):
+            continue
+        match part.arguments:
+            case base, float(power) if abs(power) > highest:
                 values = evaluate(base)
                 level = float(values[np.abs(values).argmin()] if power < 0 else values.max())
                 scale = float(np.float64(level) ** power)
                 rate = call("mul", power / (level or 1), call("sub", base, level))
-                return put(call("mul", scale, call("exp", rate)))
+                return replaced(formula, part, call("mul", scale, call("exp", rate)))
     return formula
 
 

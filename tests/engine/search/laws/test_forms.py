@@ -7,7 +7,7 @@ from biogp.engine.formula.numbers import is_free, with_numbers
 from biogp.engine.formula.text import parse
 from biogp.engine.formula.tree import walk
 from biogp.engine.inputs.rows import Rows
-from biogp.engine.search.laws.forms import Fitter, no_bar
+from biogp.engine.search.laws.forms import Fitter
 
 FORMS = [
     "2.2*a**1.3*exp(-0.4*b)",
@@ -34,7 +34,7 @@ def test_descent_ends_where_scipy_does(text, is_relative):
     start = 1.07 * np.array(list(filter(is_free, walk(formula))))
     best = least_squares(lambda values: residuals(with_numbers(formula, values.tolist())), start)
     fitter = Fitter(rows)
-    form = fitter.fit(with_numbers(formula, start.tolist()), is_relative, no_bar)
+    form = fitter.fit(with_numbers(formula, start.tolist()), is_relative)
     assert np.sum(residuals(form.formula) ** 2) == pytest.approx(2 * best.cost, rel=2e-3)
     assert form.length == pytest.approx(fitter.lengths.of(form.formula, is_relative))
-    assert fitter.fit(form.formula, is_relative, lambda size: form.length - 1) is None
+    assert fitter.fit(form.formula, is_relative, form.length - 1) is None
