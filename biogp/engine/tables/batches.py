@@ -1,5 +1,6 @@
-"""Work on long columns a few rows at a time, so that what lies between its steps stays small."""
+"""Work on cells in batches: long columns in slices, to save memory, and short ones together."""
 
+import math
 from collections.abc import Callable, Iterator
 
 import polars as pl
@@ -11,6 +12,22 @@ def batches(column: pl.Series) -> Iterator[pl.Series]:
     """At least one, even of an empty column."""
     for start in range(0, len(column) or 1, BATCH_ROWS):
         yield column.slice(start, BATCH_ROWS)
+
+
+def stacks(frame: pl.DataFrame) -> Iterator[tuple[list[str], pl.Series]]:
+    """The names of as many columns as fill a batch, and their cells one below another.
+
+    It empties `frame`, so that a column can be freed as soon as it is done with.
+    """
+    names, count = frame.columns, max(BATCH_ROWS // max(len(frame), 1), 1)
+    for first in range(0, len(names), count):
+        own = names[first : first + count]
+        yield own, pl.concat([frame.drop_in_place(name) for name in own], rechunk=len(own) > 1)
+
+
+def thinned(column: pl.Series, most: int) -> pl.Series:
+    """Evenly spaced cells from all along it."""
+    return column.gather_every(math.ceil(len(column) / most)) if len(column) > most else column
 
 
 def rewritten(column: pl.Series, rewrite: Callable[[pl.Series], pl.Series]) -> pl.Series:

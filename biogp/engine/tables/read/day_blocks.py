@@ -1,11 +1,13 @@
 """Files in which a date heads the rows of its day, and these have only a time."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
 from biogp.engine.common.arrays import Integers, Mask
+from biogp.engine.tables.read.looks import SAMPLE_ROWS
 from biogp.engine.tables.read.patterns import contains
 from biogp.engine.tables.read.vocabulary import MONTHS, WEEKDAY
 from biogp.engine.tables.spelling import unused_name
@@ -16,7 +18,6 @@ DATE = (
     rf"|\d\d?[ -]{_MONTH}[ -]\d{{2,4}}|{_MONTH} \d\d?,? \d{{4}})\b"
 )
 STARTS_WITH_CLOCK = r"^\d\d?:\d\d"
-SAMPLE_ROWS = 200
 
 
 @dataclass
@@ -35,7 +36,7 @@ class Headings:
 
 def headings(grid: pl.DataFrame, kept: Mask) -> Headings | None:
     places = np.flatnonzero(kept)
-    sample = grid[places[:: -(-len(places) // SAMPLE_ROWS)]]
+    sample = grid[places[:: math.ceil(len(places) / SAMPLE_ROWS)]]
     clocks = [each.name for each in sample if _mostly(each, STARTS_WITH_CLOCK)]
     if not clocks or any(_mostly(each, DATE) for each in sample):
         return None

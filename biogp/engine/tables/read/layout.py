@@ -11,7 +11,7 @@ import polars as pl
 from biogp.engine.common import limits
 from biogp.engine.common.arrays import Integers, Mask
 from biogp.engine.common.problems import InputError, counted, listed
-from biogp.engine.tables.batches import rewritten
+from biogp.engine.tables.batches import rewritten, stacks
 from biogp.engine.tables.options import ReadOptions
 from biogp.engine.tables.read import day_blocks, day_rows
 from biogp.engine.tables.read.looks import SAMPLE_ROWS, Looks, classify_as_known, kinds
@@ -68,14 +68,19 @@ def find_tables(
 
 def _trimmed(cells: pl.DataFrame) -> pl.DataFrame:
     """Without blanks around a cell. It empties `cells`, so that a column that changes is freed."""
+    height, columns = len(cells), {}
+    for names, stack in stacks(cells):
+        trimmed = rewritten(stack, _trim)
+        for place, name in enumerate(names):
+            columns[name] = trimmed.slice(place * height, height)
+    return pl.DataFrame(columns)
 
-    def trim(batch: pl.Series) -> pl.Series:
-        batch = batch.str.strip_chars()
-        lengths = batch.str.len_bytes()
-        limits.CELL_LENGTH.check(cast(int, lengths.max() or 0))
-        return batch.replace("", None) if lengths.min() == 0 else batch
 
-    return pl.DataFrame([rewritten(cells.drop_in_place(name), trim) for name in cells.columns])
+def _trim(cells: pl.Series) -> pl.Series:
+    cells = cells.str.strip_chars()
+    lengths = cells.str.len_bytes()
+    limits.CELL_LENGTH.check(cast(int, lengths.max() or 0))
+    return cells.replace("", None) if lengths.min() == 0 else cells
 
 
 def _kept_rows(

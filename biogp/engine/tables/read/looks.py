@@ -1,13 +1,14 @@
 """What each row of a grid looks like: values, words, or nothing."""
 
-from collections.abc import Collection
+import math
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
 from biogp.engine.common.arrays import Mask
-from biogp.engine.tables.batches import batches
+from biogp.engine.tables.batches import batches, stacks
 from biogp.engine.tables.read.patterns import contains
 from biogp.engine.tables.read.vocabulary import IS_GAP, VALUE
 from biogp.engine.tables.spelling import FileSpelling
@@ -45,6 +46,12 @@ def _kinds(column: pl.Series) -> tuple[Mask, Mask]:
     return is_value, is_word
 
 
+def _kinds_by_column(grid: pl.DataFrame) -> Iterator[tuple[str, Mask, Mask]]:
+    for names, stack in stacks(grid):
+        values, words = (each.reshape(len(names), -1) for each in kinds(stack))
+        yield from zip(names, values, words, strict=True)
+
+
 def _are_gaps(column: pl.Series, labels: pl.Series, is_word: Mask) -> Mask:
     """Words that stand again and again for a number, in rows that each have their own label.
 
@@ -67,13 +74,13 @@ def classify(grid: pl.DataFrame, categories: Collection[str] = ()) -> Looks:
     for column in grid:
         filled += column.is_not_null().to_numpy()
     sample = np.flatnonzero(filled)
-    sample = sample[:: -(-len(sample) // SAMPLE_ROWS)].copy()  # a view would keep all
+    sample = sample[:: math.ceil(len(sample) / SAMPLE_ROWS)].copy()  # a view would keep all
     width = np.median(filled[sample])
     sample = sample[filled[sample] >= HEADER_SHARE * width]
-    for column in grid.drop(categories):
-        is_value, is_word = kinds(column)
+    labels = grid.to_series()
+    for name, is_value, is_word in _kinds_by_column(grid.drop(categories)):
         if is_value[sample].any():
-            is_word &= ~_are_gaps(column, grid[:, 0], is_word)
+            is_word &= ~_are_gaps(grid[name], labels, is_word)
         if is_value[sample].sum() >= max(is_word[sample].sum(), 1):
             values += is_value
             words += is_word

@@ -1,25 +1,24 @@
 """Read text as numbers. A column has one decimal mark and one unit, never one a cell."""
 
-import re
-
+import numpy as np
 import polars as pl
 
 from biogp.engine.common.problems import InputError, counted
+from biogp.engine.tables.batches import thinned
 from biogp.engine.tables.options import ReadOptions, ask
-from biogp.engine.tables.read import vocabulary
-from biogp.engine.tables.read.patterns import contains, looks_like
+from biogp.engine.tables.read import digits, vocabulary
+from biogp.engine.tables.read.digits import NO_NUMBER, OTHER_MARK, ByMark, are_all_in
+from biogp.engine.tables.read.patterns import any_contains, looks_like
 from biogp.engine.tables.spelling import TYPED, FileSpelling, Mark, Spelling
 
 STRAY_SHARE = 0.1  # of a number column's cells may be something else, and one always may
-MOST_MISSING_WORDS = 20
+LEAST_NUMBERS = 0.25  # of a sample must look like numbers, for a column to be tried as such
+MOST_MISSING_WORDS = 20  # that a model remembers of a column, so that its file stays small
 MOST_PHRASES = 3  # of a file's own for a missing value. More words are a category's levels
 # So many distinct numbers are measurements. Whole ones may be floors, grades or months.
 VARIED_FRACTIONS, VARIED_WHOLE_NUMBERS = 5, 15
-SAMPLE_ROWS = 1000
-CLEAR_POINT = r"\.(\d{0,2}|\d{4,})$|^-?0?\.|\d{4}\."  # one that cannot part thousands
-OTHER_MARK: dict[Mark, Mark] = {".": ",", ",": "."}
-WITH_UNIT = rf"^(.*\d)({vocabulary.UNIT})$"
-Readings = dict[Mark, pl.Series]  # a column under each decimal mark
+SAMPLE_CELLS = 1000  # enough to show a column's mark, and quick for a column of any length
+CLEAR_POINT = r"\.([0-9]{0,2}|[0-9]{4,})$|^-?0?\.|[0-9]{4}\."  # one that cannot part thousands
 
 
 class NumberReader:
@@ -37,12 +36,13 @@ class NumberReader:
         self._known = {name: own for name, own in known.columns.items() if own.type == "number"}
         texts = {name for name, own in known.columns.items() if own.type == "text"}
         self._possible = {
-            series.name: _possible_marks(_sample(series))
+            series.name: _possible_marks(series)
             for series in frame
             if series.dtype == pl.String and series.name not in texts
         }
         # The marks that some column of the file can only be read with.
         self._certain = {min(marks) for marks in self._possible.values() if len(marks) == 1}
+        self._mark_of_file = min(self._certain) if len(self._certain) == 1 else None
 
     def read(self, series: pl.Series) -> tuple[pl.Series, Spelling] | None:
         """None for a column that does not hold numbers."""
@@ -52,7 +52,8 @@ class NumberReader:
         if not (known or self._possible[series.name]):
             return None
         plain = series.cast(pl.Float64, strict=False)
-        is_plain = not without(series.filter(plain.is_null()), vocabulary.MISSING).count()
+        is_plain = plain.count() == series.count()
+        is_plain = is_plain or are_all_in(series.filter(plain.is_null()), vocabulary.MISSING)
         if is_plain and self._dialect == TYPED:
             return plain, Spelling(type="number")
         if is_plain and self._expected_mark(known) == ".":
@@ -64,28 +65,31 @@ class NumberReader:
         self, series: pl.Series, known: Spelling | None
     ) -> tuple[pl.Series, Spelling] | None:
         name = series.name
-        bare, unit = _bare(series, known)
-        bare, traces = _with_traces_as_zero(bare)
-        bare, flagged = _without_flags(bare, known)
-        readings = _readings(bare)
-        mark = self._given or self._choose_mark(readings, bare, known)
-        numbers = readings[mark]
-        strays = bare.filter(numbers.is_null()).drop_nulls()
-        too_many = not known and _count_odd(strays, numbers) > max(STRAY_SHARE * bare.count(), 1)
+        bare, unit = digits.bare_cells(series, known)
+        bare, traces = digits.with_traces_as_zero(bare)
+        bare, flagged = digits.without_flags(bare, known)
+        by_mark = digits.by_mark(bare)
+        mark = self._given or self._choose_mark(by_mark, bare, known)
+        numbers = by_mark[mark]
+        is_stray = numbers.is_null() & bare.is_not_null()
+        strays, most_strays = bare.filter(is_stray), max(STRAY_SHARE * bare.count(), 1)
+        too_many = not known and _count_odd(strays, numbers) > most_strays
         if too_many or (len(strays) and not numbers.count()):
             return None
-        others = strays.filter(_read(strays, OTHER_MARK[mark]).is_not_null())
+        others = bare.filter(is_stray & by_mark[OTHER_MARK[mark]].is_not_null())
         if len(others):
             raise InputError(
                 f"The column {name!r} has {mark!r} as its decimal mark, but also {others[0]!r}."
             )
-        absent = series.filter(series.str.to_lowercase().is_in(vocabulary.ABSENT))
-        self._note(pl.concat([strays, absent]), "as missing")
+        if bare.count() < series.count():
+            absent = series.filter(series.str.to_lowercase().is_in(vocabulary.ABSENT))
+            strays = pl.concat([strays, absent])
+        self._note(strays, "as missing")
         self._note(traces, "(a trace, too little to measure) as 0")
         self._note(flagged, "as the number before the mark of quality")
-        if mark == "," and bare.str.contains(",", literal=True).any():
+        if mark == "," and any_contains(bare, ","):
             self._notes.append(f"{name!r} has a decimal comma.")
-        words = series.filter(numbers.is_null() & bare.is_not_null()).unique(maintain_order=True)
+        words = series.filter(is_stray).unique(maintain_order=True)
         return numbers, Spelling(
             type="number",
             decimal=self._shown_mark(bare, mark),
@@ -95,10 +99,10 @@ class NumberReader:
             has_flags=len(flagged) > 0,
         )
 
-    def _note(self, cells: pl.Series, reading: str) -> None:
+    def _note(self, cells: pl.Series, how: str) -> None:
         if len(cells):
             count = counted(len(cells), "cell")
-            self._notes.append(f"{cells.name!r}: read {count} such as {cells[0][:20]!r} {reading}.")
+            self._notes.append(f"{cells.name!r}: read {count} such as {cells[0][:20]!r} {how}.")
 
     def _remembered_mark(self, known: Spelling | None) -> Mark | None:
         """A file with another separator was saved by another program, perhaps with another mark."""
@@ -113,24 +117,24 @@ class NumberReader:
         if mark := self._given or self._remembered_mark(known):
             return mark
         if self._certain:
-            return min(self._certain) if len(self._certain) == 1 else None
+            return self._mark_of_file
         return "." if self._favours_points(known) else None
 
     def _favours_points(self, known: Spelling | None) -> bool:
         """Semicolons are what spreadsheets use where the comma is the decimal mark."""
         return self._dialect != ";" and not (known and known.decimal == ",")
 
-    def _choose_mark(self, readings: Readings, bare: pl.Series, known: Spelling | None) -> Mark:
-        best = _best_marks(readings)
+    def _choose_mark(self, by_mark: ByMark, bare: pl.Series, known: Spelling | None) -> Mark:
+        best = _best_marks(by_mark)
         remembered = self._remembered_mark(known)
-        is_ambiguous = (readings["."] != readings[","]).fill_null(False)
         if remembered and remembered in best:
             return remembered
+        is_ambiguous = by_mark["."] != by_mark[","]
         if not is_ambiguous.any() or (len(best) == 1 and not remembered):
             return best[0]
         example = bare.filter(is_ambiguous)[0]
-        if not remembered and len(self._certain) == 1:
-            return min(self._certain)
+        if not remembered and self._mark_of_file:
+            return self._mark_of_file
         # Every mark has three digits after it. Only a thousands mark comes and goes with the size.
         is_grouped = bare.str.contains(r"^-?\d{3}$").any()
         if not remembered and self._favours_points(known) and ("." in example or is_grouped):
@@ -143,57 +147,16 @@ class NumberReader:
 
     def _shown_mark(self, cells: pl.Series, mark: Mark) -> Mark | None:
         """The mark to remember. A column of whole numbers has that of its file, if any."""
-        if self._given or cells.str.contains("[.,]").any():
+        if self._given or any_contains(cells, "[.,]"):
             return mark
-        if len(self._certain) == 1:
-            return min(self._certain)
-        return "." if self._dialect == "," else None
+        return self._mark_of_file or ("." if self._dialect == "," else None)
 
 
-def without(series: pl.Series, markers: list[str]) -> pl.Series:
-    if series.is_empty():
-        return series  # as for most columns of numbers, and each call of polars takes its time
-    return series.set(series.str.to_lowercase().is_in(markers).fill_null(False), None)
-
-
-def _bare(series: pl.Series, known: Spelling | None) -> tuple[pl.Series, str | None]:
-    """Cells without what stands around their digits (signs of money, blanks), and their unit."""
-    markers = vocabulary.MISSING + vocabulary.MISSING_AMONG_NUMBERS
-    if known and known.missing_words:
-        series = without(series, [word.lower() for word in known.missing_words])
-    series = without(series.str.normalize("NFKC").str.strip_chars(), markers)
-    series = series.str.replace(r'^="(.*)"$', "$1")
-    series = series.str.replace_all(rf"\s*(?:{vocabulary.CURRENCY})\s*", "")
-    unit = _shared_unit(series, known.unit if known else None)
-    if unit:
-        series = series.str.replace(WITH_UNIT, "$1")
-    series = series.str.replace_all(rf"{vocabulary.GROUP_BLANKS}(\d{{3}})", "$1")
-    series = series.str.replace("\u2212", "-")
-    return series.str.replace(r"^\((.*)\)$|^([\d.,]+)-$", "-$1$2"), unit
-
-
-def _with_traces_as_zero(bare: pl.Series) -> tuple[pl.Series, pl.Series]:
-    """The cells, and those of them that were traces of rain or snow."""
-    if not re.search(vocabulary.PRECIPITATION, bare.name):
-        return bare, bare.clear()
-    is_trace = bare.is_in(vocabulary.TRACE).fill_null(False)
-    return bare.set(is_trace, "0"), bare.filter(is_trace)
-
-
-def _without_flags(bare: pl.Series, known: Spelling | None) -> tuple[pl.Series, pl.Series]:
-    """The cells, and those that had a flag. A letter that most cells have is a unit: 230V."""
-    flagged = bare.filter(bare.str.contains(vocabulary.FLAGGED))
-    are_flags = known.has_flags if known else 2 * len(flagged) < bare.count()
-    if not (are_flags and len(flagged)):
-        return bare, bare.clear()
-    return bare.str.replace(vocabulary.FLAGGED, "$1"), flagged
-
-
-def _phrases(cells: pl.Series) -> pl.Series:
+def _phrases(cells: pl.Series) -> list[str]:
     """The distinct cells that have no digit, if they are few enough to stand for missing values."""
-    words = cells.filter(~cells.str.contains(r"\d")).unique()
-    unlisted = without(words, vocabulary.MISSING + vocabulary.MISSING_AMONG_NUMBERS)
-    return words if unlisted.count() <= MOST_PHRASES else words.clear()
+    words = cells.filter(~cells.str.contains(r"\d")).unique().to_list()
+    unlisted = [word for word in words if word.lower() not in NO_NUMBER]
+    return words if len(unlisted) <= MOST_PHRASES else []
 
 
 def _count_odd(strays: pl.Series, numbers: pl.Series) -> int:
@@ -204,62 +167,37 @@ def _count_odd(strays: pl.Series, numbers: pl.Series) -> int:
     are_whole = (distinct == distinct.round()).all()
     if len(distinct) < (VARIED_WHOLE_NUMBERS if are_whole else VARIED_FRACTIONS):
         return len(strays)
-    return int((~strays.is_in(_phrases(strays).to_list())).sum())
+    return int((~strays.is_in(_phrases(strays))).sum())
 
 
 def _sample(series: pl.Series) -> pl.Series:
     """Cells from all along a column, but for any phrase that fills much of it."""
-
-    def thinned(cells: pl.Series) -> pl.Series:
-        return cells.gather_every(-(-len(cells) // SAMPLE_ROWS) or 1)
-
-    sample = thinned(series)
-    phrases = _phrases(sample).to_list()
+    sample = thinned(series, SAMPLE_CELLS)
+    plain_numbers = np.isfinite(sample.cast(pl.Float64, strict=False).to_numpy()).sum()
+    if sample.count() - plain_numbers <= STRAY_SHARE * sample.count():
+        return sample
+    phrases = _phrases(sample)
     if not phrases or sample.is_in(phrases).sum() <= STRAY_SHARE * sample.count():
         return sample
     others = series.filter(~series.is_in(phrases))
-    return thinned(others) if len(others) else sample
+    return thinned(others, SAMPLE_CELLS) if len(others) else sample
 
 
-def _shared_unit(series: pl.Series, known: str | None) -> str | None:
-    units = series.str.extract(WITH_UNIT, 2).drop_nulls().str.strip_chars().unique().sort()
-    if known is None:
-        return units[0] if len(units) == 1 else None
-    for unit in units:
-        is_milli_for_mega = {unit[0], known[0]} == {"m", "M"}
-        if unit.lower() != known.lower() or is_milli_for_mega:
-            raise InputError(
-                f"The model has {series.name!r} in {known}, and these rows have {unit}. "
-                "Convert them."
-            )
-    return known
-
-
-def _read(bare: pl.Series, mark: Mark) -> pl.Series:
-    group = f"[{OTHER_MARK[mark]}]"
-    whole = rf"[1-9]\d{{0,2}}(?:{group}\d{{2,3}})*{group}\d{{3}}|\d*"
-    is_spelt_so = bare.str.contains(rf"^[-+]?(?:{whole})(?:[{mark}]\d*)?(?:[eE][-+]?\d+)?$")
-    plain = bare.str.replace_all(group, "").str.replace(",", ".", literal=True)
-    return plain.cast(pl.Float64, strict=False).set(~is_spelt_so.fill_null(False), None)
-
-
-def _readings(bare: pl.Series) -> Readings:
-    return {mark: _read(bare, mark) for mark in OTHER_MARK}
-
-
-def _best_marks(readings: Readings) -> list[Mark]:
+def _best_marks(by_mark: ByMark) -> list[Mark]:
     """Those that read the most cells."""
-    most = max(each.count() for each in readings.values())
-    return [mark for mark, each in readings.items() if each.count() == most]
+    most = max(each.count() for each in by_mark.values())
+    return [mark for mark, each in by_mark.items() if each.count() == most]
 
 
-def _possible_marks(sample: pl.Series) -> list[Mark]:
-    """The decimal marks that a sample can be read with; none if it is mostly not numbers."""
-    if sample.cast(pl.Float64, strict=False).null_count() == sample.null_count():
-        return ["."] if contains(sample, CLEAR_POINT).any() else [".", ","]
-    if not looks_like(sample, vocabulary.IS_NUMBER, 0.25):
+def _possible_marks(series: pl.Series) -> list[Mark]:
+    """The decimal marks that a column can be read with; none if it is mostly not numbers."""
+    sample = _sample(series)
+    if sample.cast(pl.Float64, strict=False).count() == sample.count():
+        return ["."] if any_contains(sample, CLEAR_POINT) else [".", ","]
+    if not looks_like(sample, vocabulary.IS_NUMBER, LEAST_NUMBERS):
         return []
-    bare, _ = _without_flags(_bare(sample, None)[0], None)
-    readings = _readings(bare)
-    best = _best_marks(readings)
-    return best if 2 * readings[best[0]].count() >= bare.count() else []
+    bare, _ = digits.bare_cells(sample, None)
+    bare, _ = digits.without_flags(bare, None)
+    by_mark = digits.by_mark(bare)
+    best = _best_marks(by_mark)
+    return best if 2 * by_mark[best[0]].count() >= bare.count() else []

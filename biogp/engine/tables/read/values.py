@@ -10,7 +10,8 @@ from biogp.engine.common.problems import counted
 from biogp.engine.tables.batches import rewritten
 from biogp.engine.tables.options import ReadOptions
 from biogp.engine.tables.read import vocabulary
-from biogp.engine.tables.read.numbers import NumberReader, without
+from biogp.engine.tables.read.digits import without
+from biogp.engine.tables.read.numbers import NumberReader
 from biogp.engine.tables.read.patterns import looks_like
 from biogp.engine.tables.spelling import FileSpelling, Spelling, is_word
 from biogp.engine.tables.table import LARGEST_EXACT, MAX_CATEGORIES, is_long_id

@@ -21,7 +21,7 @@ MISSING_AMONG_NUMBERS = ["none", "m", "err", "error", "inf", "-inf", *ABSENT]
 # Weather services write T for rain or snow that is too little to measure. They mark a value that
 # is suspect with s, one that varied with V, and a month's extreme with a star.
 PRECIPITATION, TRACE = r"(?i)precip|prcp|pcpn|(?<![dgt])rain|snow", ["T", "Ts", "Trace", "trace"]
-FLAGGED = r"^(-?\d+(?:\.\d+)?)(?:Vs|s|V|\*)$"
+FLAGGED = r"^(-?[0-9]+(?:\.[0-9]+)?)(?:Vs|s|V|\*)$"
 SENTINELS = [-99999.0, -9999.9, -9999.0, -9900.0, -999.9, -999.0, 999.9, 9999.0, 9999.9, 99999.0]
 
 CURRENCY = r"[$€£¥₹]|\b(?:USD|EUR|GBP|CHF)\b"
