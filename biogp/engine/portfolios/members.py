@@ -15,7 +15,7 @@ from biogp.engine.portfolios import columns
 from biogp.engine.portfolios.answer import Member
 from biogp.engine.portfolios.params import PortfolioParams
 from biogp.engine.tables.options import ask
-from biogp.engine.tables.read.points import UNIT_HEADER
+from biogp.engine.tables.read.long_rows import UNIT_HEADER
 from biogp.engine.tables.table import Piece, Table, rows_by_name
 from biogp.engine.tables.time import zones
 from biogp.engine.tables.time.periods import OTHER_STEP, step_of, usual_step

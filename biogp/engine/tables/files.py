@@ -23,7 +23,9 @@ def for_each_file(options: Sequence[ReadOptions], files: int) -> list[ReadOption
     """A user gives none, one for all files, or one each."""
     if len(options) not in (0, 1, files):
         raise InputError(f"`options` has {len(options)} entries for {counted(files, 'file')}.")
-    return [options[index % len(options)] if options else ReadOptions() for index in range(files)]
+    if len(options) == files:
+        return list(options)
+    return [options[0] if options else ReadOptions()] * files
 
 
 def read_files(
@@ -62,10 +64,11 @@ def read_files_again(
     pairs = zip(origin.of_each_file, for_each_file(options, len(files)), strict=True)
     amended = [own.amended(given) for own, given in pairs]
     order = [first, *(place for place in range(len(files)) if place != first)]
-    join = origin.join or JoinOptions()
-    join = JoinOptions(zone=join.zone) if first else join  # the rest was about the first file
+    earlier = origin.join or JoinOptions()
+    if first:  # all but the zone was about the file that was first
+        earlier = JoinOptions(zone=earlier.zone)
     files = [files[place] for place in order]
-    return files, table_of(files, [amended[place] for place in order], join.amended(how), {})
+    return files, table_of(files, [amended[place] for place in order], earlier.amended(how), {})
 
 
 def combine(tables: list[Table], options: JoinOptions, where: Where) -> Table:
@@ -73,13 +76,17 @@ def combine(tables: list[Table], options: JoinOptions, where: Where) -> Table:
     first = tables[0]
     own = {name: value for name, value in where.items() if name in first.frame.columns}
     narrowed = options.model_copy(update={"where": own | options.where})
-    if options.interval or options.aggregate.keys() & set(first.frame.columns):
+    if own and _combines_rows(first, own, narrowed):
         return join(tables, narrowed)
-    if (
-        own
-        and with_evident_options(first.take(matching_rows(first, own, [])), narrowed) != narrowed
-    ):
-        return join(tables, narrowed)
-    if len(tables) == 1 and with_evident_options(first, options) == JoinOptions():
-        return first
-    return join(tables, options)
+    if len(tables) > 1 or options != JoinOptions():
+        return join(tables, options)
+    evident = with_evident_options(first, options)
+    return first if evident == options else join(tables, evident)
+
+
+def _combines_rows(table: Table, where: Where, options: JoinOptions) -> bool:
+    """Whether a join would make one row of several that `where` keeps."""
+    if options.interval or options.aggregate.keys() & set(table.frame.columns):
+        return True
+    kept = table.take(matching_rows(table, where, []))
+    return with_evident_options(kept, options) != options

@@ -15,8 +15,10 @@ from biogp.engine.tables.options import Aggregate, JoinOptions, ReadOptions
 from biogp.engine.tables.spelling import FileSpelling, Frozen
 
 ColumnType = Literal["number", "category", "time", "text"]
-MAX_CATEGORIES = 60
+MAX_CATEGORIES = 60  # room for the weeks of a year. Each level is an input of a fit
+MOST_DISTINCT = 2 / 3  # of the cells, in a column whose values repeat
 LARGEST_EXACT = 2**53  # beyond this, float64 takes neighbouring whole numbers for one
+EXACT_DIGITS = 15  # float64 keeps any number of so many
 # Columns of `Table.extra`.
 OFFSET = "offset"  # seconds from UTC to each stamp's local time
 STANDARD = "standard offset"  # likewise, where only the format of the file tells it
@@ -42,10 +44,9 @@ class Dating(Frozen):
 class Origin(Frozen):
     """How a table came from its files, so that new files can be treated alike."""
 
-    options: list[ReadOptions] = [
-        ReadOptions()
-    ]  # for each series: a file, and those that continue it
-    spellings: list[FileSpelling] = []  # likewise
+    # These two have one for each series: a file, and those that continue it.
+    options: list[ReadOptions] = [ReadOptions()]
+    spellings: list[FileSpelling] = []
     file_options: list[ReadOptions] = []  # for each file, if there were several
     join: JoinOptions | None = None
     joined_columns: list[str] = []  # those that are not from the first file
@@ -106,13 +107,13 @@ class Table:
     extra: dict[str, pl.Series] = field(default_factory=dict)  # what the user does not see
 
     def __getitem__(self, name: str) -> pl.Series:
-        series: pl.Series | None = self.frame.get_column(name, default=None)
-        if series is None:
-            raise unknown("column", name, self.frame.columns)
-        return series
+        return column_of(self.frame, name)
 
     def __len__(self) -> int:
         return self.frame.height
+
+    def number_columns(self) -> list[str]:
+        return [series.name for series in self.frame if series.dtype == pl.Float64]
 
     def take(self, rows: Mask | Integers) -> Self:
         which = pl.Series(rows)
@@ -130,10 +131,8 @@ class Table:
         """They have the same rows."""
         wanted = {name for piece in pieces for name in piece.columns}
         columns = sorted(wanted, key=self.frame.get_column_index)
-        frame, origin = (
-            self.frame.select(map(self.frame.get_column, columns)),
-            self.origin.of(wanted),
-        )
+        frame = self.frame.select(map(self.frame.get_column, columns))
+        origin = self.origin.of(wanted)
         table = replace(self, frame=frame, origin=origin, extra=self.extras_of(columns))
         return table if pieces[0].rows is None else table.take(pieces[0].rows)
 
@@ -166,6 +165,14 @@ class Table:
         return frame.with_columns(self.stamps()) if self.time else frame
 
 
+def column_of(frame: pl.DataFrame, name: str) -> pl.Series:
+    """For a name that a user gave."""
+    series: pl.Series | None = frame.get_column(name, default=None)
+    if series is None:
+        raise unknown("column", name, frame.columns)
+    return series
+
+
 def rows_by_name(names: pl.Series) -> dict[str, Integers]:
     """The rows of each value of a column of ids, in the order of their first. 17 is "17"."""
     text = names.cast(pl.String)
@@ -179,7 +186,7 @@ def rows_by_name(names: pl.Series) -> dict[str, Integers]:
 def is_long_id(text: str) -> bool:
     """Whether text is a whole number with more digits than float64 keeps, not just many zeros."""
     is_whole = text.isascii() and text.isdigit()
-    return is_whole and len(text.strip("0")) > 15 and float(text) >= LARGEST_EXACT
+    return is_whole and len(text.strip("0")) > EXACT_DIGITS and float(text) >= LARGEST_EXACT
 
 
 def spelt_offset(seconds: int) -> str:
@@ -197,5 +204,5 @@ def type_of(series: pl.Series) -> ColumnType:
     if series.dtype.is_temporal():
         return "time"
     values = series.drop_nulls()
-    repeats = values.n_unique() <= min(MAX_CATEGORIES, 2 * len(values) / 3)
+    repeats = values.n_unique() <= min(MAX_CATEGORIES, MOST_DISTINCT * len(values))
     return "category" if repeats else "text"

@@ -7,7 +7,7 @@ from xlsxwriter.utility import xl_col_to_name
 from biogp.engine.common.problems import InputError
 from biogp.engine.model.export.program import Input, Program
 from biogp.engine.model.predictor import Predictor
-from biogp.engine.tables.read.spread import EXCEL_EPOCH_DAYS
+from biogp.engine.tables.read.date_counts import EXCEL_EPOCH_DAYS
 from biogp.engine.tables.read.vocabulary import MISSING
 
 LONGEST_FORMULA, LONGEST_TEXT = 8192, 120  # Excel's limit, and a piece safely under its 255

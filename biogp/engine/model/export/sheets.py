@@ -9,7 +9,7 @@ from xlsxwriter.utility import xl_col_to_name
 
 from biogp.engine.common.arrays import Floats, Integers
 from biogp.engine.model.export.excel import ROW
-from biogp.engine.tables.read.spread import EXCEL_EPOCH_DAYS
+from biogp.engine.tables.read.date_counts import EXCEL_EPOCH_DAYS
 from biogp.engine.tables.time.zones import DAY
 
 MEDIA_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"

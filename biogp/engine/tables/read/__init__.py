@@ -24,7 +24,8 @@ from biogp.engine.tables.spelling import FileSpelling
 from biogp.engine.tables.table import Table
 
 Records = list[dict[str, bool | int | float | str | None]]
-MOST_GAPS, MOST_BLANKS = 0.2, 3  # a share of the cells, and a count in each
+# Prose, cut at its commas, leaves over this share of cells empty, or this many blanks in each.
+PROSE_GAPS, PROSE_BLANKS = 0.2, 3
 MOST_STRANGE_KEYS = 100  # in the rows for a model. Beyond these, the rare ones are left out
 UNKNOWN = FileSpelling()
 
@@ -44,13 +45,12 @@ def read(
             continue
         own: list[str] = []
         try:
-            tables += [
-                replace(each, choice=part.choice) for each in _tables(part, options, known, own)
-            ]
+            found = _tables(part, options, known, own)
         except TooLargeError:
             raise
         except InputError:
             raise merge.question(choices) from None
+        tables += [replace(each, choice=part.choice) for each in found]
         notes += [f"{part.choice.value!r}: {note}" for note in own if part.choice]
     del part
     table = merge.merged(tables, options, known, notes)
@@ -65,8 +65,8 @@ def _is_prose(table: Table) -> bool:
     if any(series.count() for series in table.frame if series.dtype != pl.String):
         return False
     gaps = sum(series.null_count() for series in table.frame) / (len(table) * table.frame.width)
-    words = [series.str.count_matches(" ").sum() / len(table) for series in cells]
-    return bool(cells) and (gaps > MOST_GAPS or max(words) > MOST_BLANKS)
+    blanks = [series.str.count_matches(" ").sum() / len(table) for series in cells]
+    return bool(cells) and (gaps > PROSE_GAPS or max(blanks) > PROSE_BLANKS)
 
 
 def _tables(part: Part, options: ReadOptions, known: FileSpelling, notes: list[str]) -> list[Part]:

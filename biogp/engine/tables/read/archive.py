@@ -12,14 +12,15 @@ from typing import NamedTuple
 
 from biogp.engine.common import limits
 from biogp.engine.common.problems import InputError, first_line, listed, unknown
-from biogp.engine.tables.read.formats.refused import refuse_known
+from biogp.engine.tables.read.formats.refused import ZIP, refuse_known
 
-GZIP, ZIP, EMPTY_ZIP = b"\x1f\x8b", b"PK\x03\x04", b"PK\x05\x06"
+GZIP, EMPTY_ZIP = b"\x1f\x8b", b"PK\x05\x06"
 DIRECTORY_ENTRY = b"PK\x01\x02"
-PIECE_BYTES = 1 << 18
+PIECE_BYTES = 1 << 18  # unpacked at a time, between checks of the allowance
 ENCRYPTED = 0x1  # among a member's flags
 # zipfile unpacks bzip2 and LZMA with no bound on memory, and other methods not at all.
 METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+ZIP_FAILURES = zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OverflowError
 # Workbooks are zip archives too, known by a member. OpenDocument's is "mimetype".
 WORKBOOKS = {"xl/workbook.xml", "xl/workbook.bin", "xl/_rels/workbook.xml.rels", "mimetype"}
 # What a system leaves in an archive, and what a sender puts beside the data.
@@ -126,14 +127,7 @@ def opened(file: File) -> Iterator[zipfile.ZipFile]:
             yield archive
     except InputError:
         raise
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        EOFError,
-        RuntimeError,
-        ValueError,
-        OverflowError,
-    ) as error:
+    except ZIP_FAILURES as error:
         raise InputError(
             f"{_subject(file.name)} is a damaged zip archive or workbook: "
             f"{first_line(error) or 'it ends too soon'}. Download or save it again."

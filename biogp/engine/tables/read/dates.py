@@ -6,8 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from biogp.engine.common.problems import InputError
-from biogp.engine.tables.options import ReadOptions
+from biogp.engine.tables.options import ReadOptions, ask
 from biogp.engine.tables.read.patterns import looks_like
 from biogp.engine.tables.read.vocabulary import CLOCK, LOCAL_ZONES, MONTHS, STAMP, ZONES
 from biogp.engine.tables.time import clocks
@@ -39,7 +38,7 @@ ORDERS = {
 
 @dataclass
 class Dates:
-    readings: dict[str | None, pl.Series]  # by date order; None if the spelling leaves no doubt
+    by_order: dict[str | None, pl.Series]  # the order is None if the spelling leaves no doubt
     offsets: pl.Series | None = None  # seconds
 
 
@@ -52,35 +51,35 @@ def read_dates(series: pl.Series, options: ReadOptions, is_known: bool = False) 
             quick = series.str.to_datetime(spelling, time_unit="us", strict=False, cache=False)
             if quick.count() == series.count():
                 return Dates({None: quick})
-    parts = series.str.to_lowercase().str.extract_groups(f"^{STAMP}$").struct.unnest()
-    readings = {
-        order: parts.select(_stamp(places).alias(series.name)).to_series()
-        for order, places in _orders(parts).items()
+    fields = series.str.to_lowercase().str.extract_groups(f"^{STAMP}$").struct.unnest()
+    by_order = {
+        order: fields.select(_stamp(places).alias(series.name)).to_series()
+        for order, places in _orders(fields).items()
     }
-    most = max((each.count() for each in readings.values()), default=0)
+    most = max((each.count() for each in by_order.values()), default=0)
     if not most or (most < LEAST_SHARE * series.count() and not is_known):
         return None
-    best = {order: each for order, each in readings.items() if each.count() == most}
-    if "dmy" in best and not options.date_order and looks_like(parts["mark"], r"\."):
+    best = {order: each for order, each in by_order.items() if each.count() == most}
+    if "dmy" in best and not options.date_order and looks_like(fields["mark"], r"\."):
         best = {"dmy": best["dmy"]}  # hardly anyone writes the month first with points
-    return Dates(best, _offsets(parts["zone"], pl.concat(best.values()), options.zone))
+    return Dates(best, _offsets(fields["zone"], pl.concat(best.values()), options.zone))
 
 
-def _orders(parts: pl.DataFrame) -> dict[str | None, Places]:
+def _orders(fields: pl.DataFrame) -> dict[str | None, Places]:
     """The orders that the spelling allows."""
-    if places := _evident_places(parts):
+    if places := _evident_places(fields):
         return {None: places}
-    if not looks_like(parts["c"], r"^(\d\d|\d{4})$"):
+    if not looks_like(fields["c"], r"^(\d\d|\d{4})$"):
         return {}
-    may_end_in_a_day = looks_like(parts["c"], r"^\d\d$")
+    may_end_in_a_day = looks_like(fields["c"], r"^\d\d$")
     return {order: ORDERS[order] for order in ORDERS if order != "ymd" or may_end_in_a_day}
 
 
-def _evident_places(parts: pl.DataFrame) -> Places | None:
+def _evident_places(fields: pl.DataFrame) -> Places | None:
     """What a year of four digits or the name of a month gives away."""
-    a_is_year, b_is_year = (looks_like(parts[place], r"^\d{4}$") for place in "ab")
-    a_is_month, b_is_month = (looks_like(parts[place], "^[a-z]") for place in "ab")
-    has_day = parts["c"].count() > 0
+    a_is_year, b_is_year = (looks_like(fields[place], r"^\d{4}$") for place in "ab")
+    a_is_month, b_is_month = (looks_like(fields[place], "^[a-z]") for place in "ab")
+    has_day = fields["c"].count() > 0
     if a_is_year:
         return ORDERS["ymd"] if has_day else Places(year="a", month="b")
     if not has_day:
@@ -110,25 +109,20 @@ def _since_midnight() -> pl.Expr:
     """24:00 is the next midnight, and 12:00 AM this one."""
     hour, minute = (pl.col(part).cast(pl.Int64).fill_null(0) for part in ("hour", "minute"))
     second = pl.col("second").str.replace(",", ".").cast(pl.Float64).fill_null(0)
-    hour = (
-        pl.when(pl.col("half").is_null())
-        .then(hour)
-        .otherwise(hour % 12 + 12 * pl.col("half").str.starts_with("p"))
-    )
+    half = pl.col("half")
+    hour = pl.when(half.is_null()).then(hour).otherwise(hour % 12 + 12 * half.str.starts_with("p"))
     micros = ((hour * 3600 + minute * 60 + second) * 1e6).round().cast(pl.Int64)
-    return pl.when((hour <= 24) & (minute < 60) & (second < 61)).then(
-        pl.duration(microseconds=micros)
-    )
+    is_valid = (hour <= 24) & (minute < 60) & (second < 61)  # 60 is a leap second
+    return pl.when(is_valid).then(pl.duration(microseconds=micros))
 
 
 def read_clock(series: pl.Series, is_known: bool) -> pl.Series | None:
     """A column of times of day, as durations since midnight."""
     if not (is_known or looks_like(series, f"^{CLOCK}$")):
         return None
-    parts = series.str.to_lowercase().str.extract_groups(f"^{CLOCK}$").struct.unnest()
-    clock = parts.select(
-        pl.when(pl.col("hour").is_not_null()).then(_since_midnight()).alias(series.name)
-    ).to_series()
+    fields = series.str.to_lowercase().str.extract_groups(f"^{CLOCK}$").struct.unnest()
+    since_midnight = pl.when(pl.col("hour").is_not_null()).then(_since_midnight())
+    clock = fields.select(since_midnight.alias(series.name)).to_series()
     return clock if is_known or clock.count() >= LEAST_SHARE * series.count() else None
 
 
@@ -144,7 +138,7 @@ def _offsets(written: pl.Series, stamps: pl.Series, zone: str | None) -> pl.Seri
             f"The zone {unknown[0].upper()!r} in {stamps.name!r} is unknown or ambiguous. "
             "Name it with `zone`."
         )
-        raise InputError(message, option="zone", choices=[])
+        raise ask(message, "zone", [])
     seconds = {each: meanings[each] if each in names else _seconds(each) for each in spellings}
     return written.replace_strict(seconds, default=None, return_dtype=pl.Int64) if seconds else None
 

@@ -9,15 +9,21 @@ import polars as pl
 from biogp.engine.common import limits
 from biogp.engine.common.problems import counted, listed
 from biogp.engine.tables.options import ReadOptions
-from biogp.engine.tables.read.hours import INTERVALS_A_DAY
+from biogp.engine.tables.read.date_counts import date_count
+from biogp.engine.tables.read.hours import INTERVALS_A_DAY, usual_intervals
 from biogp.engine.tables.read.patterns import looks_like
-from biogp.engine.tables.read.spread import date_count
 from biogp.engine.tables.read.vocabulary import HOUR_WORD, IS_NUMBER, MISSING, STAMP
 from biogp.engine.tables.spelling import unused_name
 from biogp.engine.tables.time.zones import DAY, HOUR
 from biogp.engine.tables.units import spaced, unit_in_header, words
 
-FEWEST_COLUMNS = 8
+FEWEST_COLUMNS = 8  # the hours of a working day
+HALF_HOURS = 48  # fewer numbered columns than a day has of these may be sensors or meters
+ON_STEP = (
+    0.8  # of the headers follow the one before by a step; the clocks may change between others
+)
+MOSTLY_FRACTIONS = 0.5  # of a measurement's values. The others are whole by chance
+FEW_TIMES = 0.1  # of the stamps; if more have a time of day, the rows are no days
 LEAST_SPAN = 7 * HOUR  # a shorter run of times is an experiment's, counted from its start
 MOST_ROWS_A_CHANNEL = 0.9  # of all rows; with more distinct dates, a few are merely repeated
 VALUE, CLOCK, NUMBER = "value", "time of day", "interval"
@@ -35,6 +41,9 @@ NUMBERED_HEADER = re.compile(
 SECOND_TIME = re.compile(r"_\d$|\W*(dst|\(2\)|\*|[ab])$", re.I)  # the hour that comes twice
 OF_THE_DAY = words(r"totaa?l[es]?|sum(me)?|gesamt\w*|daily|(max|min)(imum)?|peak|average|avg|mean")
 WEATHER = re.compile(r"temp|°|humid|wind|degree|[hc]dd", re.I)
+FRACTION = r"^-?\d*[.,]\d*[1-9]\d*$"
+AFTER_MIDNIGHT = r"(?<![\d:+-])(?!0?0:00|12:00.*am)\d\d?:\d\d"  # a time, and no offset
+FLAG_WORD = re.compile(r"flag|status|qual|type|\d:\d\d|^column_", re.I)
 PLAIN_NUMBER = re.compile(r"h?_?\d+(\.0)?", re.I)  # which may as well be a sensor's
 
 
@@ -48,10 +57,10 @@ def melted(
     if not labels or kept & labels.keys() or not any(map(_holds_dates, frame.drop(list(labels)))):
         return None
     first, *_ = labels
-    of_the_day = [name for name in frame.columns if name not in labels and _sums_up(name)]
-    of_the_day += [name for name in frame.columns if name not in labels and _is_flag(name)]
+    unlabelled = [name for name in frame.columns if name not in labels]
+    of_the_day = [*filter(_sums_up, unlabelled), *filter(_is_flag, unlabelled)]
     others = frame.drop(*labels, *set(of_the_day))
-    may_be_sensors = len(labels) < INTERVALS_A_DAY[1] and PLAIN_NUMBER.fullmatch(first)
+    may_be_sensors = len(labels) < HALF_HOURS and PLAIN_NUMBER.fullmatch(first)
     if may_be_sensors and not options.reshape and any(map(_is_measured, others)):
         return None
     limits.check_shape(len(frame) * len(labels), others.width + 2)
@@ -63,10 +72,9 @@ def melted(
     columns = np.tile(np.arange(len(labels)), len(frame))
     values = pl.concat(cells.get_columns())[columns * len(frame) + rows]
     times = pl.Series(list(labels.values()), dtype=pl.Float64 if is_numbered else pl.String)
-    long = others[rows].with_columns(
-        times[columns].alias(_unused(NUMBER if is_numbered else CLOCK, others)),
-        values.alias(_unused(unit_in_header(first) or _unit(others) or VALUE, others)),
-    )
+    time_header = unused_name(NUMBER if is_numbered else CLOCK, others.columns)
+    value_header = unused_name(unit_in_header(first) or _unit(others) or VALUE, others.columns)
+    long = others[rows].with_columns(times[columns].alias(time_header), values.alias(value_header))
     notes.append(f"Each row held a day in {counted(len(labels), 'column')}, which are now rows.")
     if of_the_day:
         notes.append(
@@ -99,9 +107,7 @@ def _sums_up(header: str) -> bool:
 def _is_measured(series: pl.Series) -> bool:
     """Numbers with fractions, which differ from day to day."""
     cells = series.cast(pl.String)
-    has_fractions = looks_like(cells, IS_NUMBER) and looks_like(
-        cells, r"^-?\d*[.,]\d*[1-9]\d*$", 0.5
-    )
+    has_fractions = looks_like(cells, IS_NUMBER) and looks_like(cells, FRACTION, MOSTLY_FRACTIONS)
     return has_fractions and series.n_unique() > len(series) / 2
 
 
@@ -120,7 +126,7 @@ def _clocks(headers: list[str], as_written: bool) -> dict[str, str | int]:
         return {}
     seconds = np.array([_seconds(match) for match in matches.values()])
     step = int(np.median(np.diff(seconds)))
-    if step <= 0 or np.mean(np.diff(seconds) % DAY == step) < 0.8:
+    if step <= 0 or np.mean(np.diff(seconds) % DAY == step) < ON_STEP:
         return {}
     are_ranges = any(match["range"] for match in matches.values())
     if step > 60:
@@ -150,17 +156,13 @@ def _numbers(headers: list[str]) -> dict[str, str | int]:
     matches = {name: match for name in headers if (match := NUMBERED_HEADER.fullmatch(name))}
     numbers = [int(match["number"]) for match in matches.values()]
     prefixes = {(match["before"] or "").lower() for match in matches.values()}
-    is_a_day = any(n <= len(numbers) <= n + n // 24 for n in INTERVALS_A_DAY)
-    may_be_meters = len(numbers) < INTERVALS_A_DAY[1] and any(map(unit_in_header, prefixes))
-    if not is_a_day or len(prefixes) > 1 or may_be_meters:
+    may_be_meters = len(numbers) < HALF_HOURS and any(map(unit_in_header, prefixes))
+    if not usual_intervals(len(numbers)) or len(prefixes) > 1 or may_be_meters:
         return {}
     if len(numbers) in INTERVALS_A_DAY and numbers == list(range(len(numbers))):
         return {name: _clock(DAY * place // len(numbers)) for place, name in enumerate(matches)}
-    return (
-        dict(zip(matches, numbers, strict=True))
-        if numbers == list(range(1, len(numbers) + 1))
-        else {}
-    )
+    count_from_1 = numbers == list(range(1, len(numbers) + 1))
+    return dict(zip(matches, numbers, strict=True)) if count_from_1 else {}
 
 
 def _holds_dates(series: pl.Series) -> bool:
@@ -171,14 +173,13 @@ def _holds_dates(series: pl.Series) -> bool:
         return False
     is_spelt = looks_like(series, f"^{STAMP}$") and not looks_like(series, IS_NUMBER)  # as 3.78 is
     is_dated = is_spelt or looks_like(series, r"^(19|20)\d{6}$")
-    return is_dated and not looks_like(series, r"(?<![\d:+-])(?!0?0:00|12:00.*am)\d\d?:\d\d", 0.1)
+    return is_dated and not looks_like(series, AFTER_MIDNIGHT, FEW_TIMES)
 
 
 def _is_flag(header: str) -> bool:
     """Beside each interval may stand its quality."""
-    return bool(CLOCK_HEADER.fullmatch(header) or re.fullmatch(r".*\D\d{1,3}", header)) and bool(
-        re.search(r"flag|status|qual|type|\d:\d\d|^column_", header, re.I)
-    )
+    names_an_interval = CLOCK_HEADER.fullmatch(header) or re.fullmatch(r".*\D\d{1,3}", header)
+    return bool(names_an_interval and FLAG_WORD.search(header))
 
 
 def _unit(frame: pl.DataFrame) -> str | None:
@@ -189,10 +190,6 @@ def _unit(frame: pl.DataFrame) -> str | None:
             if (unit_in_header(cell) or "").lower() == cell.lower():
                 return unit_in_header(cell)
     return None
-
-
-def _unused(name: str, frame: pl.DataFrame) -> str:
-    return unused_name(name, frame.columns)
 
 
 def _exists(values: pl.Series, labels: dict[str, str | int], days: int) -> pl.Series:

@@ -28,7 +28,8 @@ WESTERN_IN_A_WORD = re.compile(rf"{_QUOTE_OR_BLANK}*[¿¡]?{_LETTER}{{1,3}}{_QUO
 # Cyrillic for square and cubic metres.
 NEVER_WESTERN = re.compile(r"[ÂÃ][\xa0-¿]|[a-z][¿¹¾][a-z]|[a-ln-z]³[a-z]|ì[23]")
 BEYOND_ASCII = re.compile(r"[^\x00-\x7f]+")
-SAMPLE_RUNS, LONGEST_RUN = 5000, 12
+SAMPLE_RUNS = 5000  # so that a long file takes no longer to judge
+LONGEST_RUN = 12  # no western text has more such characters in a row
 GARBLED_SHARE = 0.2  # of the distinct runs beyond ASCII. Fewer are slips in western text
 EXAMPLE_LENGTH = 20
 

@@ -18,7 +18,7 @@ HOUR_HEADER = re.compile(
     re.I,
 )
 INTERVAL_HEADER = re.compile(INTERVAL_WORD, re.I)
-PART_HEADER = re.compile(rf"{CALENDAR[-1]}|(?:delivery.?)?interval|quarter", re.I)  # of an hour
+FINER_HEADER = re.compile(rf"{CALENDAR[-1]}|(?:delivery.?)?interval|quarter", re.I)
 HOURS_A_DAY = 24
 INTERVALS_A_DAY = (HOURS_A_DAY, 48, 96, 144, 288)
 WHOLE_HOUR = r"^(\d\d?):00(?::00)?$"
@@ -50,31 +50,29 @@ def _unlabelled(frame: pl.DataFrame) -> pl.Series | None:
     return hours if are_all and (hours.diff() == 1).sum() > len(hours) / 2 else None
 
 
-def _parts(frame: pl.DataFrame) -> pl.Series | None:
+def _within_hours(frame: pl.DataFrame) -> pl.Series | None:
     """The column of minutes or quarters that stands beside one of hours."""
-    return next(
-        (each for each in frame if each.dtype == pl.Float64 and PART_HEADER.fullmatch(each.name)),
-        None,
-    )
+    named_so = (each for each in frame if FINER_HEADER.fullmatch(each.name))
+    return next((each for each in named_so if each.dtype == pl.Float64), None)
 
 
 def finer_intervals(frame: pl.DataFrame) -> int:
     """How many intervals a day has, where hours are numbered from 1 to 24."""
-    parts = _parts(frame)
-    count = HOURS_A_DAY * (1 if parts is None else parts.drop_nulls().n_unique())
+    finer = _within_hours(frame)
+    count = HOURS_A_DAY * (1 if finer is None else finer.drop_nulls().n_unique())
     return count if count in INTERVALS_A_DAY else HOURS_A_DAY
 
 
-def with_parts(numbers: pl.Series, frame: pl.DataFrame, intervals: int) -> pl.Series:
+def through_the_day(numbers: pl.Series, frame: pl.DataFrame, intervals: int) -> pl.Series:
     """Hours and their minutes or quarters, as one number through the day."""
-    parts, count = _parts(frame), intervals // HOURS_A_DAY
-    if parts is None or count == 1 or not HOUR_HEADER.fullmatch(numbers.name):
+    finer, count = _within_hours(frame), intervals // HOURS_A_DAY
+    if finer is None or count == 1 or not HOUR_HEADER.fullmatch(numbers.name):
         return numbers
     if finer_intervals(frame) != intervals:
         raise InputError(
-            f"{parts.name!r} must show all {count} parts of an hour. Send whole hours."
+            f"{finer.name!r} must show all {count} parts of an hour. Send whole hours."
         )
-    return (numbers - 1) * count + parts.rank("dense")
+    return (numbers - 1) * count + finer.rank("dense")
 
 
 def fill_days(numbers: pl.Series, dates: pl.Series, intervals: int) -> bool:
@@ -88,13 +86,22 @@ def intervals_a_day(numbers: pl.Series) -> int | None:
     known = numbers.drop_nulls().to_numpy()
     if not len(known) or known.min() < 1 or (known % 1).any():
         return None
-    return next((n for n in INTERVALS_A_DAY if n <= known.max() <= n + n // 24), None)
+    return usual_intervals(known.max())
+
+
+def usual_intervals(count: int) -> int | None:
+    """Those of an ordinary day, if `count` are that day's or the longest day's."""
+    return next((each for each in INTERVALS_A_DAY if each <= count <= _of_25_hours(each)), None)
+
+
+def _of_25_hours(intervals: int) -> int:
+    return intervals + intervals // HOURS_A_DAY
 
 
 def ends(dates: pl.Series, numbers: pl.Series, intervals: int, zone: str | None) -> pl.Series:
     """The wall-clock time at which each numbered interval ends, by the clock of its start."""
     step, midnight = DAY // intervals, zones.seconds(dates)
-    is_valid = numbers.is_between(1, intervals + intervals // 24).fill_null(False).to_numpy()
+    is_valid = numbers.is_between(1, _of_25_hours(intervals)).fill_null(False).to_numpy()
     elapsed = (np.where(is_valid, numbers.to_numpy(), 1).astype(np.int64) - 1) * step
     days = pl.DataFrame({"day": midnight, "end": elapsed + step})
     end, day = pl.col("end"), pl.col("day")

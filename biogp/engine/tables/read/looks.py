@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -13,7 +14,7 @@ from biogp.engine.tables.read.patterns import contains
 from biogp.engine.tables.read.vocabulary import IS_GAP, VALUE
 from biogp.engine.tables.spelling import FileSpelling
 
-SAMPLE_ROWS = 200
+SAMPLE_ROWS = 200  # enough to show the shape of a table, and quick for one of any length
 HEADER_SHARE = 0.6  # of the table's columns, that a header must fill
 MOST_GAPS = 2  # words in place of numbers, in a row of data
 GAP_REPEATS = 3  # a word that comes so often among a column's numbers stands for a missing one
@@ -28,10 +29,16 @@ class Looks:
     is_full: Mask  # it fills most of the table's columns
 
 
-def kinds(column: pl.Series) -> tuple[Mask, Mask]:
-    """Which cells are values, and which words."""
+class Kinds(NamedTuple):
+    """For each cell. One that is empty, or marks a gap, is neither."""
+
+    is_value: Mask
+    is_word: Mask
+
+
+def kinds(column: pl.Series) -> Kinds:
     values, words = zip(*map(_kinds, batches(column)), strict=True)
-    return np.concatenate(values), np.concatenate(words)
+    return Kinds(np.concatenate(values), np.concatenate(words))
 
 
 def _kinds(column: pl.Series) -> tuple[Mask, Mask]:

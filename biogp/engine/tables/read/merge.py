@@ -15,7 +15,7 @@ from biogp.engine.tables.table import Table
 from biogp.engine.tables.time import zones
 from biogp.engine.tables.time.continued import FEW_REPEATS, repeated_share
 
-MOST_CHOICES = 100
+MOST_CHOICES = 100  # that a question offers; nobody picks from a longer list
 
 
 def merged(parts: list[Part], options: ReadOptions, known: FileSpelling, notes: list[str]) -> Table:
@@ -74,9 +74,8 @@ def _stacked(parts: list[Part]) -> pl.DataFrame:
     frames = [part.cells for part in parts]
     if len(names) == parts[0].cells.width:
         frames = [each.rename(lambda name: names[name.casefold()]) for each in frames]
-    limits.check_shape(
-        sum(map(len, frames)), len({name for each in frames for name in each.columns})
-    )
+    all_names = {name for each in frames for name in each.columns}
+    limits.check_shape(sum(map(len, frames)), len(all_names))
     cells = pl.concat(frames, how="diagonal_relaxed", rechunk=True)
     number = np.repeat(np.arange(len(frames)), [len(each) for each in frames])
     rows = pl.DataFrame({"row": cells.to_struct(), "part": number})

@@ -1,129 +1,38 @@
-"""Long rows of a point and its value, as building management systems export them."""
+"""From long rows of a point and its value to a column for each point."""
 
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from biogp.engine.common import limits
-from biogp.engine.common.problems import InputError, counted, listed, unknown
+from biogp.engine.common.arrays import Integers, Mask
+from biogp.engine.common.problems import InputError, counted, listed
 from biogp.engine.params.durations import spelt
-from biogp.engine.tables.read.patterns import looks_like
-from biogp.engine.tables.read.spread import TIME_HEADER
-from biogp.engine.tables.read.vocabulary import (
-    CLOCK,
-    IS_NUMBER,
-    PART_OF_DATE,
-    STAMP,
+from biogp.engine.tables.read.long_rows import (
+    IS_SWITCH,
+    STATUS_HEADER,
+    SWITCHES,
+    UNIT_HEADER,
+    Long,
+    lost_columns,
 )
+from biogp.engine.tables.read.patterns import looks_like
 from biogp.engine.tables.spelling import FileSpelling, unused_name
 from biogp.engine.tables.table import Table, rows_by_name
 from biogp.engine.tables.time import zones
 from biogp.engine.tables.time.logs import Log, on_grid
 from biogp.engine.tables.time.periods import usual_step
-from biogp.engine.tables.time.zones import DAY, HOUR, NO_TIME
+from biogp.engine.tables.time.zones import DAY, HOUR
 from biogp.engine.tables.units import metered_kind
 
-POINT_HEADER = re.compile(
-    r"_?((data.?)?point|tag|sensor|object|entity|variable|parameter|metric|channel|trend(.?log)?"
-    r"|signal|item|field|measurement|name|datenpunkt)s?(.?(name|id|path|ref\w*|label))*",
-    re.I,
-)
-VALUE_HEADER = re.compile(
-    r"_?((present|object|point|trend|sample|measured).?)?(value|val|reading|state|wert|valeur|valor)",
-    re.I,
-)
-UNIT_HEADER = re.compile(r"(eng\w*.?)?(units?|uom|einheit)", re.I)
-STATUS_HEADER = re.compile(r"status|quality|reliab|flags?", re.I)
-OF_THE_LOG = re.compile(rf"{STATUS_HEADER.pattern}|event|reason|comment|remark|note", re.I)
-FEWEST_READINGS = 0.1  # of the values; the others may be modes, such as "heat"
 BAD_STATUS = r"(?i)\b(bad|fault|error|fail\w*|offline|down|invalid|stale|unreliable)\b"
-SWITCHES = {
-    **dict.fromkeys(["on", "true", "active", "open", "running", "occupied"], "1"),
-    **dict.fromkeys(["off", "false", "inactive", "closed", "stopped", "unoccupied"], "0"),
-}
+MOSTLY_SWITCH = 0.5  # of its values; the others may be words such as "unavailable"
 SHARED = 0.9  # of all stamps; points that each have so many were logged together
 CHANGES_STEP, BRIEF_CHANGES_STEP = 900, 60  # for changes alone, in logs of a day or more, or less
 Typer = Callable[[pl.DataFrame], tuple[pl.DataFrame, FileSpelling]]
-
-
-class Long(NamedTuple):
-    """The headers of long rows."""
-
-    point: str
-    value: str
-
-
-def find(frame: pl.DataFrame, named: str | None) -> Long | None:
-    """Unless the column of points is `named`, both headers must be those of such an export."""
-    if named and named not in frame.columns:
-        raise unknown("column", named, frame.columns)
-    values = [name for name in frame.columns if VALUE_HEADER.fullmatch(name)]
-    if named:
-        numbers = [each for each in frame.drop(named) if _are_numbers(each)]
-        varying = [each for each in numbers if _varies(each, frame, named)]
-        values = values or [each.name for each in varying or numbers]
-        if len(values) != 1:
-            raise InputError(
-                f"Long rows have one column of values, and these have {listed(values) or 'none'}."
-            )
-        return Long(named, values[0])
-    points = [each for each in frame if POINT_HEADER.fullmatch(each.name) and _are_names(each)]
-    if len(values) != 1 or not points or not any(map(_tells_time, frame)):
-        return None
-    point = max(points, key=lambda each: (each.n_unique(), not looks_like(each, r"^\d+$"))).name
-    long = Long(point, values[0])
-    return long if _are_readings(frame[long.value]) and not _lost(frame, long) else None
-
-
-def _are_readings(values: pl.Series) -> bool:
-    """Some are numbers or a switch's, as those of a column of American states are not."""
-    is_reading = f"{IS_NUMBER}|^({'|'.join(SWITCHES)})$"
-    return values.dtype != pl.String or looks_like(values, is_reading, FEWEST_READINGS)
-
-
-def _lost(frame: pl.DataFrame, long: Long) -> list[str]:
-    """The columns, such as a site or a treatment, that have no place beside a column a point."""
-    return [
-        each.name
-        for each in frame.drop(*long)
-        if not (
-            _tells_time(each) or OF_THE_LOG.search(each.name) or UNIT_HEADER.fullmatch(each.name)
-        )
-        and _varies(each, frame, long.point)
-    ]
-
-
-def _are_names(series: pl.Series) -> bool:
-    return 1 < series.n_unique() <= len(series) / 2
-
-
-def _tells_time(series: pl.Series) -> bool:
-    if TIME_HEADER.search(series.name) or PART_OF_DATE.fullmatch(series.name):
-        return True
-    if series.dtype != pl.String or looks_like(series, IS_NUMBER):
-        return False
-    return looks_like(series, f"^{STAMP}$") or looks_like(series, f"^{CLOCK}$")
-
-
-def times_of(cells: pl.DataFrame) -> pl.DataFrame:
-    """The columns that may date the rows."""
-    return cells.select(each.name for each in cells if _tells_time(each))
-
-
-def _are_numbers(series: pl.Series) -> bool:
-    """Other than times and flags."""
-    if _tells_time(series) or STATUS_HEADER.search(series.name):
-        return False
-    return series.dtype != pl.String or looks_like(series, IS_NUMBER, 0.5)
-
-
-def _varies(series: pl.Series, frame: pl.DataFrame, point: str) -> bool:
-    """Within a point, as its id does not."""
-    return frame.n_unique([point, series.name]) > frame[point].n_unique()
 
 
 def widened(table: Table, cells: pl.DataFrame, long: Long, typed: Typer) -> Table:
@@ -131,7 +40,7 @@ def widened(table: Table, cells: pl.DataFrame, long: Long, typed: Typer) -> Tabl
     if table.time is None:
         raise InputError(f"Long rows of {long.point!r} need a column of dates.")
     instants = zones.instants(table)
-    usable = cells[long.point].is_not_null().to_numpy() & (instants > NO_TIME // 2)
+    usable = cells[long.point].is_not_null().to_numpy() & zones.is_known(instants)
     if not usable.any():
         raise InputError(f"No row has both a date and a point in {long.point!r}.")
     values = _trusted(cells, long, table.notes)
@@ -139,9 +48,8 @@ def widened(table: Table, cells: pl.DataFrame, long: Long, typed: Typer) -> Tabl
     longest = max(map(len, rows.values()))
     limits.check_shape(longest, len(rows))
     columns = [_as_numbers(values[own]).alias(name) for name, own in rows.items()]
-    frame, spelling = typed(
-        pl.DataFrame([each.extend_constant(None, longest - len(each)) for each in columns])
-    )
+    padded = [each.extend_constant(None, longest - len(each)) for each in columns]
+    frame, spelling = typed(pl.DataFrame(padded))
     units = _units(cells, rows)
     logs = [
         Log.of(frame[name].head(len(own)), instants[own], _is_amount(frame[name], units.get(name)))
@@ -149,8 +57,8 @@ def widened(table: Table, cells: pl.DataFrame, long: Long, typed: Typer) -> Tabl
     ]
     notes = [*table.notes, f"The {counted(len(rows), 'point')} in {long.point!r} are now columns."]
     if units:
-        notes.append(f"Their units: {listed([f'{a}: {b}' for a, b in units.items()])}.")
-    if lost := _lost(cells, long):
+        notes.append(f"Their units: {listed(f'{name}: {unit}' for name, unit in units.items())}.")
+    if lost := lost_columns(cells, long):
         notes.append(f"Left out {listed(lost, most=5)}. With `reshape` off, the rows stay long.")
     if dropped := int(np.sum(~usable)):
         notes.append(f"Skipped {counted(dropped, 'row')} with no point or no date.")
@@ -174,7 +82,7 @@ def _trusted(cells: pl.DataFrame, long: Long, notes: list[str]) -> pl.Series:
     return values
 
 
-def _rows_of_points(points: pl.Series, usable: np.ndarray, time: str) -> dict[str, np.ndarray]:
+def _rows_of_points(points: pl.Series, usable: Mask, time: str) -> dict[str, Integers]:
     limits.COLUMNS.check(points.n_unique())
     rows = rows_by_name(points.set(pl.Series(~usable), None))
     return {unused_name(name, [time]): own for name, own in rows.items()}
@@ -182,12 +90,12 @@ def _rows_of_points(points: pl.Series, usable: np.ndarray, time: str) -> dict[st
 
 def _as_numbers(values: pl.Series) -> pl.Series:
     """A switch is 1 or 0, so that its mean is the share of time for which it is on."""
-    if values.dtype != pl.String or not looks_like(values, f"^({'|'.join(SWITCHES)})$", 0.5):
+    if values.dtype != pl.String or not looks_like(values, IS_SWITCH, MOSTLY_SWITCH):
         return values
     return values.str.to_lowercase().replace(SWITCHES)
 
 
-def _units(cells: pl.DataFrame, rows: dict[str, np.ndarray]) -> dict[str, str]:
+def _units(cells: pl.DataFrame, rows: dict[str, Integers]) -> dict[str, str]:
     column = next((each for each in cells if UNIT_HEADER.fullmatch(each.name)), None)
     if column is None:
         return {}
@@ -216,7 +124,8 @@ def _share_stamps(logs: list[Log]) -> bool:
     filled = [log for log in logs if len(log.starts)]
     if all(len(log.starts) >= SHARED * len(stamps) for log in filled):
         return True
-    if not (stamps % HOUR).any() and usual_step(stamps) >= DAY - HOUR:
+    are_days_apart = not (stamps % HOUR).any() and usual_step(stamps) >= DAY - HOUR
+    if are_days_apart:
         return True
     is_regular = not any(log.is_of_changes for log in filled)
     return is_regular and {log.step for log in filled} == {int(np.diff(stamps).min())}

@@ -6,12 +6,13 @@ from functools import partial
 import polars as pl
 
 from biogp.engine.tables.options import ReadOptions
-from biogp.engine.tables.read import day_rows, layout, points
+from biogp.engine.tables.read import day_rows, long_rows, points, skipped
+from biogp.engine.tables.read.long_rows import Long
 from biogp.engine.tables.read.part import Part
 from biogp.engine.tables.read.stamps import dated
 from biogp.engine.tables.read.values import typed
 from biogp.engine.tables.spelling import FileSpelling
-from biogp.engine.tables.table import Table
+from biogp.engine.tables.table import Table, column_of
 
 
 def as_table(part: Part, options: ReadOptions, known: FileSpelling, notes: list[str]) -> Table:
@@ -19,30 +20,31 @@ def as_table(part: Part, options: ReadOptions, known: FileSpelling, notes: list[
     with_types = partial(typed, dialect=part.dialect, options=options, known=known, notes=notes)
     if long:
         own = list(notes)
-        frame, spelling = with_types(points.times_of(cells), notes=own)
+        frame, spelling = with_types(long_rows.times_of(cells), notes=own)
         table = dated(frame, spelling, options, known, own, part.standard_offset)
         if table.time or options.point_column:
             return points.widened(table, cells, long, partial(with_types, notes=table.notes))
     frame, spelling = with_types(cells)
-    frame = layout.without_sum_row(frame, known, notes)
+    frame = skipped.without_sum_row(frame, known, notes)
     return dated(frame, spelling, options, known, notes, part.standard_offset)
 
 
 def _reshaped(
     cells: pl.DataFrame, options: ReadOptions, known: FileSpelling, notes: list[str]
-) -> tuple[pl.DataFrame, points.Long | None]:
+) -> tuple[pl.DataFrame, Long | None]:
     """A row an interval, and the headers of its long rows. A model's columns stay columns."""
     if options.reshape is False:
         return cells, None
     named = options.point_column or (known.points if known.points in cells.columns else None)
     if (melted := day_rows.melted(cells, options, set(known.columns), notes)) is not None:
-        value = melted.columns[-1]
-        channel = named or (
-            None if value in known.columns else day_rows.channel_column(cells, melted)
-        )
-        return melted, points.Long(Table(melted)[channel].name, value) if channel else None
-    long = points.find(cells, named)
-    return cells, None if long and not named and long.value in known.columns else long
+        value, channel = melted.columns[-1], named
+        if not channel and value not in known.columns:
+            channel = day_rows.channel_column(cells, melted)
+        return melted, Long(column_of(melted, channel).name, value) if channel else None
+    long = long_rows.find(cells, named)
+    if long and not named and long.value in known.columns:
+        return cells, None
+    return cells, long
 
 
 def with_known_headers(frame: pl.DataFrame, known: FileSpelling) -> pl.DataFrame:

@@ -4,11 +4,11 @@ import polars as pl
 
 from biogp.engine.common.problems import InputError, counted
 from biogp.engine.tables.options import ReadOptions, ask
-from biogp.engine.tables.read import clock, spread, time_headers
+from biogp.engine.tables.read import date_counts, spread, starts, time_headers
 from biogp.engine.tables.read.dates import Dates, read_dates, unevenness
 from biogp.engine.tables.read.spread import TimeOfDay
 from biogp.engine.tables.spelling import DateCount, FileSpelling, Spelling
-from biogp.engine.tables.table import OFFSET, STANDARD, Origin, Table
+from biogp.engine.tables.table import OFFSET, STANDARD, Origin, Table, column_of
 from biogp.engine.tables.time import zones
 from biogp.engine.tables.time.long_periods import END_HEADER
 from biogp.engine.tables.time.zones import DAY
@@ -28,7 +28,7 @@ def dated(
     found, counts = _date_columns(frame, options, known)
     order = _date_order(found, frame, options, known, notes)
     for name, dates in found.items():
-        stamps = dates.readings.get(order, next(iter(dates.readings.values())))
+        stamps = dates.by_order.get(order, next(iter(dates.by_order.values())))
         if unread := frame[name].count() - stamps.count():
             notes.append(f"{name!r}: read {counted(unread, 'cell')} with no valid date as missing.")
         frame = frame.with_columns(stamps)
@@ -50,7 +50,7 @@ def dated(
     table = Table(frame, notes, time, origin)
     if time is None:
         return table
-    table.frame = frame.with_columns(clock.with_closing_midnights(frame[time], notes))
+    table.frame = frame.with_columns(starts.with_closing_midnights(frame[time], notes))
     if standard_offset is not None:
         table.extra[STANDARD] = pl.repeat(standard_offset, len(table), dtype=pl.Int64, eager=True)
     _add_offsets(table, found[time], added[time], known)
@@ -70,16 +70,18 @@ def _date_columns(
             if dates := read_dates(series, options, own is not None):
                 found[name] = dates
             continue
-        evident = spread.date_count(series, own is not None or name == options.time_column)
+        evident = date_counts.date_count(series, own is not None or name == options.time_column)
         for way in filter(None, (own.count if own else None, evident)):
-            if dates := read_dates(spread.counted_dates(series, way), options, own is not None):
+            if dates := read_dates(
+                date_counts.counted_dates(series, way), options, own is not None
+            ):
                 found[name], counts[name] = dates, way
                 break
     if found or known.columns:
         return found, counts
     for series in frame:
-        count = spread.unlabelled_count(series)
-        if count and (dates := read_dates(spread.counted_dates(series, count), options)):
+        count = date_counts.unlabelled_count(series)
+        if count and (dates := read_dates(date_counts.counted_dates(series, count), options)):
             return {series.name: dates}, {series.name: count}
     return found, counts
 
@@ -91,12 +93,12 @@ def _time_column(
     known: FileSpelling,
     notes: list[str],
 ) -> str | None:
-    if options.time_column and Table(frame)[options.time_column].name not in dates:
+    if options.time_column and column_of(frame, options.time_column).name not in dates:
         raise InputError(f"The column {options.time_column!r} does not hold dates.")
     if not dates:
         return None
-    starts = [name for name in dates if not END_HEADER.search(name)]
-    usual = known.time if known.time in dates else (starts or dates)[0]
+    no_ends = [name for name in dates if not END_HEADER.search(name)]
+    usual = known.time if known.time in dates else (no_ends or dates)[0]
     time = options.time_column or usual
     if len(dates) > 1:
         notes.append(f"The rows are dated by {time!r}.")
@@ -126,13 +128,13 @@ def _stamped_at_start(table: Table, added: TimeOfDay, known: FileSpelling) -> Ta
     (options,) = table.origin.options
     if table.time not in known.columns and not options.stamp:
         says_end = time_headers.says_end(f"{table.time} {added.header}")
-        if says_end and not added.intervals and clock.has_short_steps(table):
+        if says_end and not added.intervals and starts.has_short_steps(table):
             options = options.filled(stamp="end")
             spelling = table.origin.spellings[0].replace(says_end=True)
             table.origin = table.origin.replace(options=[options], spellings=[spelling])
     if options.stamp == "end" or (added.intervals and not options.stamp):
         step = known.step or (added.intervals and DAY // added.intervals)
-        return clock.started(table, options.zone, step)
+        return starts.started(table, options.zone, step)
     return zones.in_zone(table, options.zone) if options.zone else table
 
 
@@ -144,13 +146,13 @@ def _date_order(
     notes: list[str],
 ) -> str | None:
     unsettled = {
-        name: dates.readings for name, dates in found.items() if None not in dates.readings
+        name: dates.by_order for name, dates in found.items() if None not in dates.by_order
     }
     if not unsettled:
         return None
-    name, readings = next(iter(unsettled.items()))
+    name, by_order = next(iter(unsettled.items()))
     example = frame[name].drop_nulls()[0]
-    orders = [order for order in readings if all(order in other for other in unsettled.values())]
+    orders = [order for order in by_order if all(order in other for other in unsettled.values())]
     if options.date_order and options.date_order not in orders:
         raise InputError(
             f"The dates in {name!r}, such as {example!r}, "
@@ -159,12 +161,7 @@ def _date_order(
     if not orders:
         raise InputError("The file's date columns put day and month in different orders.")
     if len(orders) > 1 and not options.date_order:
-        timed = {
-            order: spread.with_times_of_day(frame.with_columns(each), [name], None, known, [])[0][
-                name
-            ]
-            for order, each in readings.items()
-        }
+        timed = {order: _with_time(each, frame, known) for order, each in by_order.items()}
         orders = _plausible(orders, timed)
         if len(orders) > 1:
             message = (
@@ -177,10 +174,15 @@ def _date_order(
     return order
 
 
-def _plausible(orders: list[str | None], readings: dict[str | None, pl.Series]) -> list[str | None]:
+def _with_time(dates: pl.Series, frame: pl.DataFrame, known: FileSpelling) -> pl.Series:
+    timed, _ = spread.with_times_of_day(frame.with_columns(dates), [dates.name], None, known, [])
+    return timed[dates.name]
+
+
+def _plausible(orders: list[str | None], by_order: dict[str | None, pl.Series]) -> list[str | None]:
     """The orders under which the stamps are about as evenly spaced as under the best."""
-    gaps = {order: unevenness(readings[order]) for order in orders}
+    gaps = {order: unevenness(by_order[order]) for order in orders}
     even = [order for order in orders if gaps[order] <= CLEARLY * min(gaps.values())]
     # Two-digit years come last, unless only the other way is even.
     even = [order for order in even if order != "ymd"] or even
-    return even[:1] if all(readings[order].equals(readings[even[0]]) for order in even) else even
+    return even[:1] if all(by_order[order].equals(by_order[even[0]]) for order in even) else even

@@ -2,7 +2,6 @@
 
 import csv
 import re
-from itertools import islice
 
 import polars as pl
 
@@ -12,13 +11,15 @@ from biogp.engine.tables.read.formats import read_named
 from biogp.engine.tables.read.part import Part
 from biogp.engine.tables.spelling import ALIGNED, FileSpelling
 
-SAMPLE_LINES, SAMPLE_BYTES = 300, 1 << 20
-DIALECT_LINES, DIALECT_CHARACTERS = 25, 20_000
+SAMPLE_LINES, SAMPLE_BYTES = 300, 1 << 20  # of a file's start, which reach past any title
+DIALECT_LINES, DIALECT_CHARACTERS = 25, 20_000  # for clevercsv, which is slow on more
+FEW_LINES = 20  # so short a file is looked at whole
 SEPARATORS = "\t;|,"
 ONE_COLUMN = "\x1f"  # as a separator, it parts nothing
 # Blanks that may part the columns of aligned text.
 WIDE_BLANK, ANY_BLANK = r"[ \t]{2,}|\t", r"[ \t]+"
 DATE_THEN_CLOCK = r"(\d[-/.]\d{1,4}) (\d{1,2}:\d\d)"
+ONLY_NUMBERS = r"^[-+]?\.?\d[^a-zA-Z]*$"  # in a line
 MARKUP = re.compile(r"""\s*(?:[\[\]{}]+,?\s*$|\{?"[^"]*"\s*:|</?[A-Za-z][^>]*>)""")
 
 
@@ -70,7 +71,8 @@ def _known_separator(text: bytes, known: FileSpelling) -> str | None:
             names = [cell.strip(' "') for cell in line.split(separator)]
             found = sum(name in known.columns for name in names), len(names)
             if found[0] and found > most:
-                best, most = separator if len(names) > 1 else ONE_COLUMN, found
+                best = separator if len(names) > 1 else ONE_COLUMN
+                most = found
     return best
 
 
@@ -80,7 +82,7 @@ def _separator(text: bytes) -> str | None:
         return declared[1].decode()
     lines = _sample(text)
     # The first lines may be a title, and the last a footer.
-    start = len(lines) // 3 if len(lines) > 20 else 0
+    start = len(lines) // 3 if len(lines) > FEW_LINES else 0
     body = "\n".join(lines[start : start + DIALECT_LINES])[:DIALECT_CHARACTERS]
     # A separator is in the header too; a decimal or thousands comma is not.
     worded = [line for line in lines if re.search(r"[^\W\d_eET]|[eET]\D", line)] or lines
@@ -100,10 +102,7 @@ def _from_delimited(text: bytes, separator: str) -> pl.DataFrame:
     # A quote is special only at the start of a cell: 12" is a length.
     has_quotes = text.startswith(b'"') or f'{separator}"'.encode() in text or b'\n"' in text
     try:
-        width = max(
-            map(len, islice(csv.reader(_sample(text), delimiter=separator), SAMPLE_LINES)),
-            default=1,
-        )
+        width = max(map(len, csv.reader(_sample(text), delimiter=separator)), default=1)
         rows = text.count(b"\n")
         limits.check_shape(rows, width)
         limits.table_from(len(text)).check(rows * width * limits.CELL_BYTES)
@@ -139,11 +138,8 @@ def _with_spare_column(text: bytes, separator: str, quote: str | None, width: in
 
 
 def _from_aligned(text: bytes) -> pl.DataFrame:
-    lines = (
-        pl.Series(text.decode().removesuffix("\n").split("\n"))
-        .str.replace(r"^\s*#", "")
-        .str.strip_chars()
-    )
+    lines = pl.Series(text.decode().removesuffix("\n").split("\n"))
+    lines = lines.str.replace(r"^\s*#", "").str.strip_chars()
     if (lines == "").all():
         raise InputError("The file is empty.")
     # A blank between a date and its clock time may be inside one cell.
@@ -157,18 +153,15 @@ def _from_aligned(text: bytes) -> pl.DataFrame:
         width = counts.mode().max()
         return width != 1, int((counts == width).sum())
 
-    lines, blank = max(
-        [(lines, WIDE_BLANK), (lines, ANY_BLANK), (joined, ANY_BLANK)], key=agreement
-    )
+    ways = [(lines, WIDE_BLANK), (lines, ANY_BLANK), (joined, ANY_BLANK)]
+    lines, blank = max(ways, key=agreement)
     counts = widths(lines, blank)
-    short = (counts < counts.drop_nulls().mode().max()) & lines.str.contains(
-        r"^[-+]?\.?\d[^a-zA-Z]*$"
-    )
+    usual = counts.drop_nulls().mode().max()
+    short = (counts < usual) & lines.str.contains(ONLY_NUMBERS)
     if short.any():
         raise InputError(
             f"Line {short.arg_true()[0] + 1} has fewer values than the others, and blanks do not "
             "show which one is missing. Save the file as CSV, or write NA in the gap."
         )
-    return _from_delimited(
-        lines.str.replace_all(blank, "\t").str.join("\n").item().encode() + b"\n", "\t"
-    )
+    tabbed = lines.str.replace_all(blank, "\t").str.join("\n").item()
+    return _from_delimited(tabbed.encode() + b"\n", "\t")

@@ -8,7 +8,7 @@ import numpy as np
 from biogp.engine.common.arrays import Integers
 from biogp.engine.tables.read.vocabulary import ZONES
 from biogp.engine.tables.time import clocks, zones
-from biogp.engine.tables.time.zones import DAY, HOUR, NO_TIME
+from biogp.engine.tables.time.zones import DAY, HOUR
 from biogp.engine.tables.units import spaced, words
 
 ENDS = words(
@@ -32,7 +32,7 @@ def zone_in(header: str, local: Integers, given: str | None) -> str | None:
     fixed = FIXED.search(spaced(header))
     if not (named or fixed or short):
         return None
-    local = local[local > NO_TIME // 2]
+    local = local[zones.is_known(local)]
     if not (local % DAY).any():
         return None  # a date is the same in any zone
     if named and named[0] in available_timezones():

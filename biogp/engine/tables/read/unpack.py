@@ -8,7 +8,7 @@ from biogp.engine.common.problems import InputError
 from biogp.engine.tables.content import Content, opened
 from biogp.engine.tables.options import ReadOptions
 from biogp.engine.tables.read import archive, decoding, parquet, text, workbook
-from biogp.engine.tables.read.formats.refused import refuse_known
+from biogp.engine.tables.read.formats.refused import COMPOUND, ZIP, refuse_known
 from biogp.engine.tables.read.part import Choice, Part
 from biogp.engine.tables.spelling import FileSpelling
 
@@ -22,9 +22,8 @@ def parts(
     for name in names:
         with _blamed(name, names):
             own = _parts_of_one(files.pop(0).raw, options, known, notes, allowance)
-        cells = limits.CELLS.check(
-            cells + sum(each.cells.height * each.cells.width for each in own)
-        )
+        cells += sum(each.cells.height * each.cells.width for each in own)
+        limits.CELLS.check(cells)
         if len(names) > 1:
             for part in own:
                 part.choice = Choice("member", name)
@@ -50,7 +49,7 @@ def _parts_of_one(
     refuse_known(raw)
     if raw.startswith(parquet.SIGNATURE):
         return [parquet.part(raw, notes)]
-    if raw.startswith((archive.ZIP, workbook.OLD_EXCEL)):
+    if raw.startswith((ZIP, COMPOUND)):
         return workbook.parts(raw, options.sheet, allowance, notes)
     # Under one name, so that each copy frees the one before.
     raw = decoding.as_utf8(raw, options.encoding, known)

@@ -14,11 +14,12 @@ from biogp.engine.tables.read.digits import without
 from biogp.engine.tables.read.numbers import NumberReader
 from biogp.engine.tables.read.patterns import looks_like
 from biogp.engine.tables.spelling import FileSpelling, Spelling, is_word
-from biogp.engine.tables.table import LARGEST_EXACT, MAX_CATEGORIES, is_long_id
+from biogp.engine.tables.table import LARGEST_EXACT, MAX_CATEGORIES, MOST_DISTINCT, is_long_id
 from biogp.engine.tables.write import FORMULA_START
 
 SENTINEL_GAP = 5  # a code for a missing value is this many times as large as any real one
-ID_SAMPLE = 1000
+ID_SAMPLE = 1000  # distinct large numbers, among which a long id is sought
+MOST_CASED_LEVELS = 3 * MAX_CATEGORIES  # each may be in lower, upper and title case
 
 
 def typed(
@@ -49,7 +50,7 @@ def _holds_ids(cells: pl.Series, numbers: pl.Series) -> bool:
     if cells.dtype != pl.String or not (numbers >= LARGEST_EXACT).any():
         return False
     large = cells.filter(numbers >= LARGEST_EXACT).unique(maintain_order=True)
-    has_repeats = 3 * numbers.n_unique() <= 2 * len(numbers)
+    has_repeats = numbers.n_unique() <= MOST_DISTINCT * len(numbers)
     is_merged = large.cast(pl.Float64, strict=False).n_unique() < len(large)
     return (has_repeats or is_merged) and any(map(is_long_id, large.head(ID_SAMPLE)))
 
@@ -66,7 +67,7 @@ def _as_text(series: pl.Series, notes: list[str]) -> pl.Series:
     lowered = series.str.to_lowercase()
     if lowered.is_in(["true", "false"]).all() or lowered.is_in(["yes", "no"]).all():
         return lowered
-    if series.n_unique() > 3 * MAX_CATEGORIES or lowered.n_unique() == series.n_unique():
+    if series.n_unique() > MOST_CASED_LEVELS or lowered.n_unique() == series.n_unique():
         return series
     words = [level for level, _ in Counter(series.drop_nulls()).most_common() if is_word(level)]
     commonest: dict[str, str] = {}

@@ -14,9 +14,9 @@ import polars as pl
 from biogp.engine.common import limits
 from biogp.engine.common.problems import InputError, listed, unknown
 from biogp.engine.tables.read import archive, strays
+from biogp.engine.tables.read.formats.refused import ZIP
 from biogp.engine.tables.read.part import Choice, Part
 
-OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 READER = Path(__file__).with_name("sheets.py")
 # What the reader may take: enough for a small workbook, and more for each unpacked byte.
 BASE_MEMORY, MEMORY_PER_BYTE = 1 << 30, 30
@@ -32,7 +32,7 @@ def parts(
     raw: bytes, sheet: str | int | None, allowance: archive.Allowance, notes: list[str]
 ) -> list[Part]:
     """The sheet that is named, or else each that is visible and filled."""
-    raw, size = _checked(raw, allowance, notes) if raw.startswith(archive.ZIP) else (raw, len(raw))
+    raw, size = _checked(raw, allowance, notes) if raw.startswith(ZIP) else (raw, len(raw))
     answer = _read_apart(raw, sheet, size)
     if "error" in answer:
         raise InputError(answer["error"])
@@ -41,8 +41,9 @@ def parts(
     if not sheets and sheet is not None:
         raise unknown("sheet", str(sheet), names)
     if not sheets:
-        hidden = f" Name a hidden one with `sheet`: {listed(answer['hidden'], 'or')}."
-        raise InputError("The workbook's sheets are empty." + hidden * bool(answer["hidden"]))
+        hidden = answer["hidden"]
+        advice = f" Name a hidden one with `sheet`: {listed(hidden, 'or')}." if hidden else ""
+        raise InputError(f"The workbook's sheets are empty.{advice}")
     if len(sheets) == 1 and len(names) > 1:
         notes.append(f"Read the sheet {next(iter(sheets))!r}.")
     return [

@@ -22,7 +22,7 @@ EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 FIRST_DAY, LAST_DAY = -719_160, 2_932_890
 
 
-class Readings(NamedTuple):
+class Offsets(NamedTuple):
     """The offsets that a wall-clock stamp may have. They differ only where the clocks change.
 
     In an hour that comes twice, `before` is the larger, and in one that is skipped the smaller.
@@ -68,12 +68,12 @@ def offsets_at(instants: Integers, zone: str) -> Integers:
     return offsets[np.searchsorted(changes, instants, side="right")]
 
 
-def readings(local: Integers, zone: str) -> Readings:
+def possible_offsets(local: Integers, zone: str) -> Offsets:
     changes, offsets = spans(local, zone)
     # On the wall clock, a change is a stretch of time, from its earlier name to its later.
     starts = changes + np.minimum(offsets[:-1], offsets[1:])
     ends = changes + np.maximum(offsets[:-1], offsets[1:])
-    return Readings(
+    return Offsets(
         before=offsets[np.searchsorted(ends, local, side="right")],
         after=offsets[np.searchsorted(starts, local, side="right")],
     )

@@ -7,9 +7,10 @@ import polars as pl
 
 from biogp.engine.common import limits
 from biogp.engine.common.problems import InputError, counted
+from biogp.engine.tables.options import ask
 from biogp.engine.tables.table import END, OFFSET, START, Table
 from biogp.engine.tables.time import zones
-from biogp.engine.tables.time.zones import DAY, NO_TIME
+from biogp.engine.tables.time.zones import DAY
 
 FEW_REPEATS = 0.05  # of the rows, that may share a stamp in one series
 SEAM = 2 * DAY  # of the end of one download, that the next may have revised
@@ -19,7 +20,7 @@ AGREEMENT = 0.9  # of the shared rows, in two downloads that overlap by more
 def repeated_share(table: Table) -> float:
     """Of the rows that have a stamp, those whose stamp an earlier one has."""
     instants = zones.instants(table)
-    instants = instants[instants > NO_TIME // 2]
+    instants = instants[zones.is_known(instants)]
     return 1 - len(np.unique(instants)) / len(instants) if len(instants) else 0
 
 
@@ -78,19 +79,19 @@ def _continues(table: Table, earlier: Table) -> bool:
 
 def _keyed(table: Table) -> pl.DataFrame:
     values = [table[name].alias(f"value {name}") for name in sorted(_numbers(table))]
-    frame = pl.DataFrame([pl.Series("instant", zones.instants(table)), *values])
-    return frame.filter(pl.col("instant") > NO_TIME // 2).sort("instant")
+    instants = zones.instants(table)
+    frame = pl.DataFrame([pl.Series("instant", instants), *values])
+    return frame.filter(zones.is_known(instants)).sort("instant")
 
 
 def _stack(earlier: Table, table: Table, number: int) -> Table:
     """Where both have a stamp, the rows of the one that goes on longer count."""
     if (OFFSET in earlier.extra) != (OFFSET in table.extra):
-        raise InputError(
+        message = (
             f"File {number} continues an earlier one, but only one of them has UTC offsets. "
-            "Give their `zone` in `options`.",
-            option="zone",
-            choices=[],
+            "Give their `zone` in `options`."
         )
+        raise ask(message, "zone", [])
     older, newer = sorted([earlier, table], key=lambda each: zones.instants(each).max())
     is_replaced = np.isin(zones.instants(older), zones.instants(newer))
     names = list(dict.fromkeys([*earlier.frame.columns, *table.frame.columns]))
@@ -101,9 +102,8 @@ def _stack(earlier: Table, table: Table, number: int) -> Table:
     frame = pl.concat(frames, how="diagonal").select(names)
     shared = (older.extra.keys() & newer.extra.keys()) - {START, END}
     extra = {name: pl.concat([older.extra[name], newer.extra[name]]) for name in shared}
-    note = (
-        f"File {number} continues an earlier one, and its {counted(len(table), 'row')} follow on."
-    )
+    rows = counted(len(table), "row")
+    note = f"File {number} continues an earlier one, and its {rows} follow on."
     if is_replaced.any():
         note += f" Of {counted(is_replaced.sum(), 'row')} that both have, the newer counts."
     spellings = earlier.origin.spellings

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from biogp.engine.common.arrays import Mask
+from biogp.engine.common.arrays import Integers, Mask
 from biogp.engine.common.problems import InputError, counted
 from biogp.engine.tables.options import ask
 from biogp.engine.tables.table import MAX_CATEGORIES, OFFSET, Table
@@ -13,9 +13,7 @@ from biogp.engine.tables.time.zones import DAY, HOUR
 
 def distinct_rows(table: Table, rows: Mask, columns: list[str], notes: list[str]) -> Mask:
     """`rows` without those that repeat another's stamp and `columns`. A conflict is an error."""
-    keys = pl.DataFrame(
-        {"local": zones.seconds(table[str(table.time)]), "offset": zones.offsets(table)}
-    )
+    keys = pl.DataFrame({"local": zones.local_times(table), "offset": zones.offsets(table)})
     if not keys.filter(rows).is_duplicated().any():
         return rows
     # Two stamps within one second are not the same stamp.
@@ -25,9 +23,8 @@ def distinct_rows(table: Table, rows: Mask, columns: list[str], notes: list[str]
     stamp = pl.struct("exact", "offset")
     # An empty row beside a full one is no conflict.
     is_empty = pl.all_horizontal(pl.col(r"^value \d+$").is_null())
-    is_copy = ~pl.struct(pl.exclude("row")).is_first_distinct() | (
-        is_empty & (~is_empty).any().over(stamp)
-    )
+    is_beside_a_full_one = is_empty & (~is_empty).any().over(stamp)
+    is_copy = ~pl.struct(pl.exclude("row")).is_first_distinct() | is_beside_a_full_one
     kept = own.filter(~is_copy | _autumn(own, table))
     conflicts = kept.filter(stamp.is_duplicated() & ~_autumn(kept, table))
     if len(conflicts):
@@ -52,7 +49,7 @@ def _autumn(own: pl.DataFrame, table: Table) -> pl.Series:
     return pl.Series(found)
 
 
-def _conflict(table: Table, rows: np.ndarray, columns: list[str]) -> InputError:
+def _conflict(table: Table, rows: Integers, columns: list[str]) -> InputError:
     stamps = table.take(rows).stamps()
     group = table.frame[rows].filter(stamps == stamps[0])
     telling = [
@@ -60,9 +57,9 @@ def _conflict(table: Table, rows: np.ndarray, columns: list[str]) -> InputError:
         for each in group
         if each.name not in columns and each.dtype == pl.String and each.n_unique() > 1
     ]
-    example = (
-        f', such as {{"{telling[0].name}": "{telling[0].drop_nulls()[0]}"}}' if telling else ""
-    )
+    example = ""
+    if telling:
+        example = f', such as {{"{telling[0].name}": "{telling[0].drop_nulls()[0]}"}}'
     message = (
         f"{counted(len(rows), 'row')} share their stamps but differ in their values, "
         f"first at {stamps[0]}. "

@@ -19,8 +19,7 @@ def with_evident_options(table: Table, options: JoinOptions) -> JoinOptions:
     """Rows of several steps are brought to one, and the deliveries of one date are added."""
     if options.interval or table.time is None or START in table.extra:
         return options
-    numbers = [series.name for series in table.frame if series.dtype == pl.Float64]
-    kinds = {name: metered_kind(name) for name in numbers}
+    kinds = {name: metered_kind(name) for name in table.number_columns()}
     aggregate = {name: AGGREGATES[kind] for name, kind in kinds.items() if kind}
     if not aggregate:
         return options

@@ -30,7 +30,8 @@ def lists_days(table: Table) -> bool:
         return False
     stamps = zones.seconds(table[table.time].drop_nulls())
     days = _days(table)
-    if (stamps % DAY).any() or 1 < len(days) == np.ptp(days) + 1:
+    is_unbroken = len(days) > 1 and len(days) == np.ptp(days) + 1
+    if (stamps % DAY).any() or is_unbroken:
         return False
     others = _beside_dates(table)
     if any(each.dtype == pl.Float64 and not _is_mark(each) for each in others):
@@ -68,11 +69,8 @@ def _days(table: Table) -> Integers:
     dates = table[str(table.time)]
     first = last = zones.seconds(dates.drop_nulls()) // DAY
     for series in table.frame.filter(dates.is_not_null()):
-        if (
-            series.dtype == pl.Datetime
-            and series.name != dates.name
-            and END_HEADER.search(series.name)
-        ):
+        holds_other_dates = series.dtype == pl.Datetime and series.name != dates.name
+        if holds_other_dates and END_HEADER.search(series.name):
             last = np.clip(zones.seconds(series) // DAY, first, first + MOST_DAYS)
     return np.unique(each_day(first, last - first + 1))
 

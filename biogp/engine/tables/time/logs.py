@@ -16,7 +16,14 @@ LEAST_COVER = 0.5  # of a period, that values must cover for their mean to stand
 JITTER = 0.05  # of a step, by which a logger's stamps may be late
 MOST_STATES = 10  # distinct values of a switch, a mode or a set point
 LONGEST_SILENCE = DAY  # after this long without a change, a measurement's logger is off
-ROUND_STEPS = np.array([1, 2, 5, 10, 15, 20, 30, *(60 * np.array([1, 2, 3, 5, 6, 10, 15, 20, 30]))])
+# The steps that loggers are set to.
+ROUND_SECONDS, ROUND_MINUTES = [1, 2, 5, 10, 15, 20, 30], [1, 2, 3, 5, 6, 10, 15, 20, 30]
+ROUND_STEPS = np.r_[ROUND_SECONDS, 60 * np.array(ROUND_MINUTES), zones.HOUR * np.arange(1, 25)]
+
+
+def last_by(starts: Integers, moments: Integers) -> Integers:
+    """For each moment, the place of the last start that is not after it, or else of the first."""
+    return np.maximum(np.searchsorted(starts, moments, "right") - 1, 0)
 
 
 @dataclass(frozen=True)
@@ -31,7 +38,7 @@ class Log:
     @classmethod
     def of(cls, values: pl.Series, starts: Integers, is_amount: bool = False) -> "Log":
         is_missing = values.is_null().to_numpy()
-        rows = np.flatnonzero(~is_missing & (starts > zones.NO_TIME // 2))
+        rows = np.flatnonzero(~is_missing & (zones.is_known(starts)))
         rows = rows[np.argsort(starts[rows], kind="stable")]
         return cls(values[rows], starts[rows], np.sort(starts[is_missing]), is_amount)
 
@@ -47,8 +54,7 @@ class Log:
         usual = np.sort(gaps)[(len(gaps) - 1) // 2]
         if np.mean(np.abs(gaps - usual) <= JITTER * usual) <= 0.5:
             return 0
-        steps = np.r_[ROUND_STEPS, zones.HOUR * np.arange(1, 25)]
-        nearest = steps[np.abs(steps - usual).argmin()]
+        nearest = ROUND_STEPS[np.abs(ROUND_STEPS - usual).argmin()]
         return int(nearest if abs(nearest - usual) <= JITTER * usual else usual)
 
     @cached_property
@@ -90,7 +96,7 @@ class Log:
 
         def integral(heights: Floats, moments: Integers) -> Floats:
             earlier = np.r_[0, np.cumsum(heights * (until - since))]
-            row = np.maximum(np.searchsorted(since, moments, "right") - 1, 0)
+            row = last_by(since, moments)
             inside = (np.minimum(moments, until[row]) - since[row]).clip(min=0)
             result: Floats = earlier[row] + heights[row] * inside
             return result
@@ -99,7 +105,7 @@ class Log:
         covered = integral(ones, ends) - integral(ones, starts)
         means = (integral(values, ends) - integral(values, starts)) / np.maximum(covered, 1)
         # A value that holds all through a period is kept exactly, free of the sums' rounding.
-        row = np.maximum(np.searchsorted(since, starts, "right") - 1, 0)
+        row = last_by(since, starts)
         is_alone = np.searchsorted(since, ends) == row + 1
         means = np.where(is_alone, values[row], means)
         return np.where(covered >= LEAST_COVER * (ends - starts), means, np.nan)
@@ -110,7 +116,7 @@ class Log:
             return self.values.clear(len(starts))
         since, until = self.spans(int(ends[-1]))
         if self.values.dtype != pl.Float64:
-            row = np.maximum(np.searchsorted(since, starts, "right") - 1, 0)
+            row = last_by(since, starts)
             holds = (since[row] <= starts) & (starts < until[row])
             return self.values[row].set(pl.Series(~holds), None)
         values = self.means(starts, ends, int(ends[-1]))
@@ -124,11 +130,11 @@ class Log:
     def _sums(self, since: Integers, starts: Integers, ends: Integers) -> Floats:
         """NaN for a period that lacks a value, or is shorter than one. A copy counts once."""
         rows = pl.DataFrame({"start": self.starts, "value": self.values})
-        counted = rows.to_struct().is_first_distinct().to_numpy()
-        if zones.may_come_twice(since[~counted]).all():  # no copies, but an hour that came twice
-            counted = np.ones(len(rows), bool)
-        period = np.searchsorted(starts, since[counted], "right").clip(min=1) - 1
-        sums = np.bincount(period, self.values.to_numpy()[counted], len(starts))
+        is_counted = rows.to_struct().is_first_distinct().to_numpy()
+        if zones.may_come_twice(since[~is_counted]).all():  # no copies, but an hour that came twice
+            is_counted = np.ones(len(rows), bool)
+        period = last_by(starts, since[is_counted])
+        sums = np.bincount(period, self.values.to_numpy()[is_counted], len(starts))
         counts = np.bincount(period, minlength=len(starts))
         lengths = ends - starts
         expected = np.maximum(lengths // self.step, 1) if self.step else 1
@@ -143,7 +149,7 @@ def on_grid(table: Table, logs: list[Log], step: int) -> Table:
     limits.check_shape((last - first) // step, len(logs))
     fine = min(step, zones.HOUR)  # days begin at another instant once the clocks have changed
     moments = np.arange(first - first % step - offsets[0], clock.starts[-1] + step + DAY, fine)
-    offset = offsets[np.maximum(np.searchsorted(clock.starts, moments, "right") - 1, 0)]
+    offset = offsets[last_by(clock.starts, moments)]
     is_edge = (moments + offset) % step < fine
     edges, offset = moments[is_edge], offset[is_edge]
     count = np.searchsorted(edges, clock.starts[-1], "right")

@@ -12,8 +12,8 @@ from biogp.engine.tables.table import Dating, Table
 from biogp.engine.tables.time import zones
 from biogp.engine.tables.time.zones import DAY, NO_TIME
 
-LONG_STEP = 20 * DAY
-LONGEST_MONTH = 31 * DAY + zones.HOUR
+LONG_STEP = 20 * DAY  # above a fortnight, and below the shortest monthly bill
+LONGEST_MONTH = 31 * DAY + zones.HOUR  # one in which the clocks go back
 END_HEADER = re.compile(
     r"(?<![a-z])(end|to|tot|until|thru|through|read|reading|bill|statement)(?![a-z])|end.?(date|time)|read.?date",
     re.I,
@@ -55,19 +55,15 @@ def spans_from_neighbours(table: Table, step: int) -> bool:
 
 def are_deliveries(table: Table) -> bool:
     """Oil and gas in tanks come at any interval, and make up for the use since the last time."""
-    dates = _local(table)
-    has_times = (dates[dates > NO_TIME // 2] % DAY).any()
+    dates = zones.local_times(table)
+    has_times = (dates[zones.is_known(dates)] % DAY).any()
     return not has_times and any(DELIVERY.search(name) for name in table.frame.columns)
-
-
-def _local(table: Table) -> Integers:
-    return zones.seconds(table[str(table.time)])
 
 
 def end_column(table: Table) -> pl.Series | None:
     for series in table.frame:
         is_end = series.dtype == pl.Datetime and END_HEADER.search(series.name)
-        if is_end and np.median(zones.seconds(series) - _local(table)) > LONG_STEP / 2:
+        if is_end and np.median(zones.seconds(series) - zones.local_times(table)) > LONG_STEP / 2:
             return series
     return None
 
@@ -91,8 +87,8 @@ def ends_inclusively(table: Table) -> bool:
 
 def _meetings(table: Table, moments: Integers) -> int:
     """How many of these local times fall on the date of some row."""
-    dates = _local(table)
-    return int(np.isin(moments // DAY, dates[dates > NO_TIME // 2] // DAY).sum())
+    dates = zones.local_times(table)
+    return int(np.isin(moments // DAY, dates[zones.is_known(dates)] // DAY).sum())
 
 
 def dating(table: Table, step: int) -> Dating | None:
@@ -123,13 +119,15 @@ def _evident_stamp(table: Table) -> Literal["start", "end"] | None:
         return "end"
     if (lengths := stated_lengths(table)) is None:
         return None
-    forwards, backwards = (_meetings(table, _local(table) + sign * lengths) for sign in (1, -1))
+    forwards, backwards = (
+        _meetings(table, zones.local_times(table) + sign * lengths) for sign in (1, -1)
+    )
     return "start" if forwards > backwards else "end"
 
 
 def _is_edge_of_month(table: Table, edge: str) -> bool:
     """Whether every date is the first of its month, or the last."""
-    dates = _local(table)
-    dates = dates[dates > NO_TIME // 2]
+    dates = zones.local_times(table)
+    dates = dates[zones.is_known(dates)]
     beyond = dates - DAY if edge == "start" else dates + DAY
     return bool((zones.month(beyond) != zones.month(dates)).all())

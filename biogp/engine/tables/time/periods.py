@@ -15,7 +15,7 @@ from biogp.engine.tables.time import long_periods, zones
 from biogp.engine.tables.time.long_periods import LONG_STEP
 from biogp.engine.tables.time.zones import DAY, HOUR, NO_TIME
 
-MOST_DAYS = 400  # of one period, that are looked at one by one
+MOST_DAYS = 400  # of one period are looked at one by one: a yearly bill that came late
 OTHER_STEP = 1.5  # rows this many times as close together as others are of another kind
 
 
@@ -28,7 +28,7 @@ class Periods:
 
     @property
     def known(self) -> Mask:
-        return (self.start > NO_TIME // 2) & (self.end > self.start)
+        return zones.is_known(self.start) & (self.end > self.start)
 
     @property
     def local(self) -> Integers:
@@ -75,9 +75,8 @@ class Periods:
     def _instant(self, moment: datetime, has_offsets: bool) -> int:
         """A local moment takes the offset of the nearest row."""
         if moment.tzinfo is None:
-            return _seconds(moment) - int(
-                self.offset[np.abs(self.local - _seconds(moment)).argmin()]
-            )
+            nearest = np.abs(self.local - _seconds(moment)).argmin()
+            return _seconds(moment) - int(self.offset[nearest])
         if not has_offsets:
             raise InputError(
                 f"{moment.isoformat()} has an offset, and the stamps have none. Leave it out."
@@ -130,7 +129,7 @@ def each_day(first: Integers, counts: Integers) -> Integers:
 
 def usual_step(instants: Integers) -> int:
     """The median time between stamps, or 0 if there is only one."""
-    gaps = pl.Series(instants[instants > NO_TIME // 2]).unique().sort().diff().drop_nulls()
+    gaps = pl.Series(instants[zones.is_known(instants)]).unique().sort().diff().drop_nulls()
     return int(gaps.quantile(0.5, "lower") or 0)
 
 
@@ -139,7 +138,7 @@ def step_of(table: Table) -> int:
     step = usual_step(zones.instants(table))
     if step >= LONG_STEP or (ends := long_periods.end_column(table)) is None:
         return step
-    length = int(np.median(zones.seconds(ends) - zones.seconds(table[str(table.time)])))
+    length = int(np.median(zones.seconds(ends) - zones.local_times(table)))
     return length if length >= LONG_STEP else step
 
 
@@ -157,5 +156,5 @@ def periods(table: Table, step: int | None = None, are_moments: bool = False) ->
     if step < LONG_STEP or are_moments:
         return Periods(stamps, stamps + max(step, 1), offset, step)
     start, end = long_periods.bounds(table, step)
-    unknown = (start < NO_TIME // 2) | (end < NO_TIME // 2)
+    unknown = ~zones.is_known(start) | ~zones.is_known(end)
     return Periods(np.where(unknown, NO_TIME, start), np.where(unknown, NO_TIME, end), offset, step)

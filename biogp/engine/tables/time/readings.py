@@ -10,19 +10,21 @@ from biogp.engine.common.arrays import Floats, Integers, Mask
 FAR = 5  # times the next largest reading. Real peaks come in all sizes, and leave no such gap.
 BEYOND = 1.2  # likewise, for a number that is known as a code
 RARE = 0.1  # of the readings; what is more common is a way of working
-FEWEST_VALUES, MOST_CODES = 5, 3
+FEWEST_VALUES = 5  # distinct ones. Fewer are states, among which none is far from the rest
+MOST_CODES = 3  # distinct negative numbers. More are measured
 # The largest numbers of registers of 16, 24 and 32 bits, or a row of nines, with any decimal point.
 CODE = re.compile("3276[78]|65535|838860[78]|16777215|214748364[78]|4294967295|9{3,}")
 MOST_DAYS_WITH_ZEROS = 0.25  # beyond this share, a meter reads 0 as part of its day
 # Shares of the mean, in a meter that is always on: with a few spells of zeros, and with many.
 LEAST_BASE_LOAD, WITH_MANY_SPELLS, MANY_SPELLS = 0.1, 0.2, 12
-STRAY_ZEROS = 0.002  # of the readings
+BASE_LOAD = 0.05  # the quantile of the readings that stands for it
+STRAY_ZEROS = 0.002  # of the readings; a meter with fewer does not read 0 by habit
 # The length of the mean of the zeros' times of day, as points on a circle. A timer or the sun
 # keeps to its hours, and a failing link does not.
 SAME_HOURS = 0.45
 FEWEST_EXPORTS = 5  # separate spells below 0, in a meter that nets what it exports
 NEAR_ZERO = 0.25  # of its usual reading, which its least export is under
-MOST_BACKWARDS = 0.25  # of the readings
+MOST_BACKWARDS = 0.25  # of the readings; with more, the sign is part of what is measured
 
 
 class Fault(IntEnum):
@@ -114,7 +116,7 @@ def _dropouts(values: Floats, days: Integers, had_no_zeros: bool) -> Mask:
     are_many = len(runs(found)) >= MANY_SPELLS
     keeps_hours = are_many and abs(np.exp(2j * np.pi * time_of_day[found]).mean()) > SAME_HOURS
     least = WITH_MANY_SPELLS if are_many else LEAST_BASE_LOAD
-    is_always_on = np.quantile(others, 0.05) > least * np.abs(others).mean()
+    is_always_on = np.quantile(others, BASE_LOAD) > least * np.abs(others).mean()
     is_rare = np.mean(np.bincount(day, is_zero)[is_alive] > 0) <= MOST_DAYS_WITH_ZEROS
     are_dropouts = is_always_on and not keeps_hours and (is_rare or had_no_zeros)
     return found if are_dropouts else np.zeros_like(found)

@@ -9,10 +9,10 @@ from biogp.engine.common.arrays import Floats, Mask
 from biogp.engine.common.problems import InputError, counted, listed
 from biogp.engine.params.fit import Where
 from biogp.engine.tables.options import JoinOptions
-from biogp.engine.tables.table import Table
+from biogp.engine.tables.table import Table, column_of
 from biogp.engine.tables.time import zones
 from biogp.engine.tables.time.periods import usual_step
-from biogp.engine.tables.time.zones import DAY, NO_TIME
+from biogp.engine.tables.time.zones import DAY
 
 NEARLY_ALL = 0.8  # of the stamps; if so many have every register, one that lacks any is incomplete
 
@@ -65,7 +65,7 @@ def with_one_row_a_stamp(table: Table, options: JoinOptions) -> Table:
     are_dates = not options.interval and usual_step(instants) >= DAY
     if not (named and (registers or are_dates)):
         return table
-    rows = instants > NO_TIME // 2
+    rows = zones.is_known(instants)
     if not registers:
         rows &= table.frame.to_struct().is_first_distinct().to_numpy()
     sharing = Sharing(table, rows, registers)
@@ -74,12 +74,12 @@ def with_one_row_a_stamp(table: Table, options: JoinOptions) -> Table:
     columns = []
     for name in named:
         is_added = bool(registers) or options.aggregate[name] == "sum"
-        values = (sharing.sums if is_added else sharing.means)(_numbers(table, name))
+        values = (sharing.sums if is_added else sharing.means)(_numbers(table.frame, name))
         columns.append(pl.Series(name, values, nan_to_null=True))
-    for series in table.frame.drop(named) if not registers else ():
-        if series.dtype == pl.Float64:  # such as the cost of one of two deliveries
-            values = sharing.shared(series.to_numpy())
-            columns.append(pl.Series(series.name, values, nan_to_null=True))
+    for name in table.number_columns():
+        if not registers and name not in named:  # such as the cost of one of two deliveries
+            values = sharing.shared(table[name].to_numpy())
+            columns.append(pl.Series(name, values, nan_to_null=True))
     notes = list(table.notes)
     if dropped := int(np.sum(~rows)):
         notes.append(f"Dropped {counted(dropped, 'row')} with no date, or the same as another.")
@@ -95,13 +95,13 @@ def with_columns_added(table: Table, sums: dict[str, list[str]]) -> Table:
     for name, registers in sums.items():
         if name in frame.columns and name not in registers:
             raise InputError(f"There is a column {name!r} already. Give the sum another name.")
-        total = np.sum([_numbers(Table(frame), each) for each in registers], axis=0)
+        total = np.sum([_numbers(frame, each) for each in registers], axis=0)
         frame = frame.drop(set(registers)).with_columns(pl.Series(name, total, nan_to_null=True))
         notes.append(f"{name!r} is the sum of {listed(registers)}.")
     return replace(table, frame=frame, notes=notes)
 
 
-def _numbers(table: Table, name: str) -> Floats:
-    if table[name].dtype != pl.Float64:
+def _numbers(frame: pl.DataFrame, name: str) -> Floats:
+    if column_of(frame, name).dtype != pl.Float64:
         raise InputError(f"The column {name!r} must hold numbers, to be added up.")
-    return table[name].to_numpy()
+    return frame[name].to_numpy()

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from biogp.engine.common.arrays import Floats, Integers, Mask
-from biogp.engine.tables.time.logs import LEAST_COVER, Log
+from biogp.engine.tables.time.logs import LEAST_COVER, Log, last_by
 from biogp.engine.tables.time.periods import MOST_DAYS, Periods, each_day
 from biogp.engine.tables.time.steps import COMMON_SHARE
 from biogp.engine.tables.time.zones import DAY, HOUR, NO_TIME
@@ -30,11 +30,11 @@ def _holding(starts: Integers, ends: Integers, moments: Integers) -> tuple[Integ
     next_starts = np.r_[starts[1:], 0]
     has_25_hours = (ends - starts == DAY) & (next_starts == ends + HOUR)
     ends = ends + HOUR * has_25_hours
-    place = np.maximum(np.searchsorted(starts, moments, "right") - 1, 0)
+    place = last_by(starts, moments)
     return place, (starts[place] <= moments) & (moments < ends[place])
 
 
-def _cell(starts: Integers, step: int, longest: int) -> int:
+def _averaging_span(starts: Integers, step: int, longest: int) -> int:
     """Where rows come unevenly, the span of time within which they are averaged first, or else 0.
 
     A station that reports hourly, and more often in a storm, then gives each hour one weight.
@@ -44,8 +44,8 @@ def _cell(starts: Integers, step: int, longest: int) -> int:
         return 0
     steps, counts = np.unique(gaps[1:][gaps[1:] == gaps[:-1]], return_counts=True)
     is_common = (steps * counts >= COMMON_SHARE * gaps.sum()) & (steps <= longest)
-    cell = max(step, steps[is_common].max() if is_common.any() else min(HOUR, longest))
-    return int(cell) if gaps.min() < (1 - SAME_STEP) * cell else 0
+    span = max(step, steps[is_common].max() if is_common.any() else min(HOUR, longest))
+    return int(span) if gaps.min() < (1 - SAME_STEP) * span else 0
 
 
 class Resampler:
@@ -59,9 +59,9 @@ class Resampler:
         has_times_of_day = (times.local[rows] % DAY).any()
         self._changes = log if has_times_of_day and log.is_of_changes else None
         self._last_midnight = int((starts - times.local[rows] % DAY).max(initial=NO_TIME)) + DAY
-        if cell := _cell(log.starts, times.step, min(length, DAY)):
-            starts = starts - times.local[rows] % cell
-            ends, self._step = starts + cell, cell
+        if span := _averaging_span(log.starts, times.step, min(length, DAY)):
+            starts = starts - times.local[rows] % span
+            ends, self._step = starts + span, span
         self._starts, first, group = np.unique(starts, return_index=True, return_inverse=True)
         self._values = np.bincount(group, values[rows]) / np.bincount(group)
         self._ends = ends[first]
@@ -93,7 +93,8 @@ class Resampler:
         edges = np.column_stack([first, stop]).ravel()
         sums = np.add.reduceat(np.r_[self._values, 0], edges)[::2]
         counts = stop - first
-        cover = np.where(lengths > 2 * DAY, LEAST_COVER_OF_DAYS, LEAST_COVER)
+        is_of_several_days = lengths > 2 * DAY
+        cover = np.where(is_of_several_days, LEAST_COVER_OF_DAYS, LEAST_COVER)
         is_covered = counts * self._step >= np.maximum(cover * lengths, 1)
         return np.where(is_covered, sums / np.maximum(counts, 1), np.nan)
 

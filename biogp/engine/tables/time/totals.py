@@ -9,7 +9,8 @@ from biogp.engine.tables.time.readings import FAR, exports
 from biogp.engine.tables.time.zones import DAY
 
 RISING_SHARE = 0.93  # of a running total's changes; the others are resets
-FEWEST_CHANGES = 8
+FEWEST_CHANGES = 8  # fewer may all rise by chance, as use does through an autumn
+HIGH_GAIN = 0.9  # a quantile, which wrong readings do not reach down to
 # A counter that runs backwards for a while still turns seldom, where use turns on most days.
 FEWEST_DAYS, MOST_TURNS = 60, 0.1
 LEAST_ROUGHNESS = 0.04  # a smooth yearly wave turns seldom too, but its changes hardly differ
@@ -52,9 +53,8 @@ def differenced(values: Floats, times: Periods, rows: Mask, read_at_end: bool) -
     gains = values[later] - values[earlier]
     # A day may be an hour longer or shorter, and stamps may be a little late.
     is_next = np.abs(times.start[later] - times.end[earlier]) < max(times.step / 2, 1)
-    is_next |= (
-        (times.start[later] == times.start[earlier]) | ~times.known[earlier] | ~times.known[later]
-    )
+    is_next |= times.start[later] == times.start[earlier]
+    is_next |= ~(times.known[earlier] & times.known[later])
     result = np.full(len(values), np.nan)
     result[later if read_at_end else earlier] = np.where(is_next & ~_falls(gains), gains, np.nan)
     return result
@@ -65,7 +65,7 @@ def _falls(gains: Floats) -> Mask:
     is_back = gains < 0
     if not (is_back.any() and (gains > 0).any()):
         return is_back
-    is_modest = is_back & (-gains < FAR * np.quantile(gains[gains > 0], 0.9))
+    is_modest = is_back & (-gains < FAR * np.quantile(gains[gains > 0], HIGH_GAIN))
     return is_back & ~is_modest if exports(gains[is_modest | ~is_back]) else is_back
 
 

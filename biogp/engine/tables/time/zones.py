@@ -26,13 +26,27 @@ UNUSUAL_ZONES = [
 ]
 
 
+def is_known(times: Integers) -> Mask:
+    """NO_TIME stays unknown when an offset or a length is added to it."""
+    return times > NO_TIME // 2
+
+
 def seconds(stamps: pl.Series) -> Integers:
     return stamps.dt.epoch("s").fill_null(NO_TIME).to_numpy()
 
 
 def as_stamps(name: str, times: Integers) -> pl.Series:
-    known = pl.Series(name, times)
-    return (known.set(known < NO_TIME // 2, None) * 10**6).cast(pl.Datetime("us"))
+    known = pl.Series(name, times).set(pl.Series(~is_known(times)), None)
+    return (known * 10**6).cast(pl.Datetime("us"))
+
+
+def later(stamps: pl.Series, by_seconds: Integers) -> pl.Series:
+    return stamps + pl.Series(by_seconds * 10**6).cast(pl.Duration("us"))
+
+
+def local_times(table: Table) -> Integers:
+    """The stamps as the wall clock showed them."""
+    return seconds(table[str(table.time)])
 
 
 def offsets(table: Table) -> Integers:
@@ -42,7 +56,7 @@ def offsets(table: Table) -> Integers:
 
 def instants(table: Table) -> Integers:
     """In UTC if the stamps have offsets, and else on their own clock."""
-    return seconds(table[str(table.time)]) - offsets(table)
+    return local_times(table) - offsets(table)
 
 
 def weekday(local: Integers) -> Integers:
@@ -57,26 +71,22 @@ def month(local: Integers) -> Integers:
 
 def local_offsets(local: Integers, zone: str) -> Integers:
     """The offsets of wall-clock stamps in the order of their file. A skipped hour keeps the old."""
-    before, after = clocks.readings(local, zone)
+    before, after = clocks.possible_offsets(local, zone)
     repeated = np.flatnonzero(before > after)
     if len(repeated) and not _are_dates(local):
-        later = repeated[_is_second_time(local, repeated)]
-        before[later] = after[later]
+        second = repeated[_is_second_time(local, repeated)]
+        before[second] = after[second]
     return before
-
-
-def _known(times: Integers) -> Mask:
-    return times > NO_TIME // 2
 
 
 def _are_dates(local: Integers) -> bool:
     """Such a stamp names a day, even one whose midnight the clocks skip or repeat."""
-    return not (local[_known(local)] % DAY).any()
+    return not (local[is_known(local)] % DAY).any()
 
 
 def _is_second_time(local: Integers, repeated: Integers) -> Mask:
     """For the rows in an hour that comes twice, whether the clocks have gone back."""
-    known = local[_known(local)]
+    known = local[is_known(local)]
     direction = -1 if known[0] > known[-1] else 1
     rows = pl.DataFrame({"row": repeated[::direction], "stamp": local[repeated[::direction]]})
     stamp, run = pl.col("stamp"), pl.col("run")
@@ -95,7 +105,7 @@ def may_come_twice(local: Integers) -> Mask:
     """Which stamps of an unknown zone lie in an hour that the clocks may have repeated."""
     found = _is_on_sunday_night(local, AUTUMN_MONTHS)
     for zone in UNUSUAL_ZONES:
-        before, after = clocks.readings(local, zone)
+        before, after = clocks.possible_offsets(local, zone)
         found |= before > after
     return found
 
@@ -104,7 +114,7 @@ def may_be_skipped(local: Integers) -> Mask:
     """Which stamps of an unknown zone lie in an hour that the clocks may have jumped over."""
     found = _is_on_sunday_night(local, SPRING_MONTHS)
     for zone in UNUSUAL_ZONES:
-        before, after = clocks.readings(local, zone)
+        before, after = clocks.possible_offsets(local, zone)
         found |= before < after
     return found
 
@@ -127,9 +137,9 @@ def in_zone(table: Table, zone: str) -> Table:
             notes.append(f"{skipped} in an hour that the clocks of {zone} skip kept winter time.")
     else:
         old = given.fill_null(0).to_numpy()
-        is_there = _are_dates(local) and (old == local_offsets(local, zone))[_known(local)].all()
+        is_there = _are_dates(local) and (old == local_offsets(local, zone))[is_known(local)].all()
         found = old if is_there else offsets_at(local - old, zone)
-        stamps += pl.Series((found - old) * 10**6).cast(pl.Duration("us"))
+        stamps = later(stamps, found - old)
     extra = {name: series for name, series in table.extra.items() if name != STANDARD}
     extra[OFFSET] = pl.Series(found).set(stamps.is_null(), None)
     return replace(table, frame=table.frame.with_columns(stamps), notes=notes, extra=extra)
@@ -140,9 +150,9 @@ def without_offsets(table: Table) -> Table:
     extra = {name: series for name, series in table.extra.items() if name != OFFSET}
     if START in extra:
         start, end = extra[START].to_numpy(), extra[END].to_numpy()
-        lengths = np.where(
-            end - start >= DAY - HOUR, (end - start + HOUR) // DAY * DAY, end - start
-        )
+        lengths = end - start
+        whole_days = (lengths + HOUR) // DAY  # a day may have 23 or 25 hours
+        lengths = np.where(whole_days > 0, whole_days * DAY, lengths)
         start = start + offsets(table)
         extra |= {START: pl.Series(start), END: pl.Series(start + lengths)}
     return replace(table, extra=extra)

@@ -9,13 +9,15 @@ from biogp.engine.tables.read.formats.espi import BLOCK, Resource
 UNTYPED = Resource("ReadingType", {}, 0)
 
 
-class Source(NamedTuple):
+class Stream(NamedTuple):
+    """What a block of readings belongs to."""
+
     point: Resource | None  # a UsagePoint: the place that is metered
     reading: Resource | None  # a MeterReading: one series at that place
     type: Resource
 
 
-def sources(resources: list[Resource]) -> dict[Resource, Source]:
+def streams(resources: list[Resource]) -> dict[Resource, Stream]:
     """For each block. Where links are absent or lead nowhere, the order of the file tells."""
     points = _owners(resources, "UsagePoint", "MeterReading")
     readings = _owners(resources, "MeterReading", BLOCK)
@@ -30,7 +32,7 @@ def sources(resources: list[Resource]) -> dict[Resource, Source]:
                 "The Green Button file does not say which of its units each reading has. "
                 "Download one meter at a time."
             )
-        found[block] = Source(reading and points[reading], reading, own)
+        found[block] = Stream(reading and points[reading], reading, own)
     return found
 
 

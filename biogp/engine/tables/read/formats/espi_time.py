@@ -73,9 +73,8 @@ class LocalTime:
         end = np.array([self.end.moment(year) for year in years.tolist()])[which] - self.saving
         has_begun, has_not_ended = standard >= start, standard < end
         # South of the equator, summer spans the new year.
-        is_summer: Mask = np.where(
-            start < end, has_begun & has_not_ended, has_begun | has_not_ended
-        )
+        in_north, in_south = has_begun & has_not_ended, has_begun | has_not_ended
+        is_summer: Mask = np.where(start < end, in_north, in_south)
         return is_summer
 
 

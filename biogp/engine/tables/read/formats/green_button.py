@@ -11,7 +11,7 @@ from biogp.engine.params.durations import spelt
 from biogp.engine.tables.read.formats import channels, espi, espi_links, espi_time, several
 from biogp.engine.tables.read.formats.channels import CHANNEL, LENGTH, START, VALUE
 from biogp.engine.tables.read.formats.espi import Resource
-from biogp.engine.tables.read.formats.espi_links import Source
+from biogp.engine.tables.read.formats.espi_links import Stream
 from biogp.engine.tables.read.part import Part
 from biogp.engine.tables.time.zones import DAY, HOUR
 
@@ -29,7 +29,7 @@ LATEST = 2**33  # seconds, in the year 2242. Milliseconds since 1970 are beyond 
 WITHIN_AN_HOUR, DAILY, LONGER = "an hour or less", "a day", "several days"
 NEARLY_A_DAY = (DAY - 2 * HOUR, DAY + 2 * HOUR)
 BILLED = "overallConsumptionLastPeriod/"
-SOURCE = pl.col("source")
+STREAM = pl.col("stream")
 
 
 class Measure(NamedTuple):
@@ -40,14 +40,14 @@ class Measure(NamedTuple):
 
 def read(text: bytes, notes: list[str], table: int | None) -> Part:
     resources = espi.resources(text)
-    blocks = {block: own for block, own in espi_links.sources(resources).items() if block.readings}
+    blocks = {block: own for block, own in espi_links.streams(resources).items() if block.readings}
     blocks = blocks or _bills(resources)
     if not blocks:
         raise InputError("The Green Button XML holds no readings. Download the usage data.")
     notes.append("Read as Green Button XML.")
-    sources = {own: place for place, own in enumerate(dict.fromkeys(blocks.values()))}
-    span, readings = _of_one_span(_readings(blocks, sources), table, notes)
-    readings, measures = _in_channels(readings, [_measure(own) for own in sources], notes)
+    streams = {own: place for place, own in enumerate(dict.fromkeys(blocks.values()))}
+    span, readings = _of_one_span(_readings(blocks, streams), table, notes)
+    readings, measures = _in_channels(readings, [_measure(own) for own in streams], notes)
     if estimated := readings["quality"].is_in(NOT_MEASURED).sum():
         notes.append(f"Kept {counted(int(estimated), 'reading')} marked as estimated or doubtful.")
     readings, headers = _with_costs(readings, measures)
@@ -61,7 +61,7 @@ def read(text: bytes, notes: list[str], table: int | None) -> Part:
     return Part(pl.DataFrame(times + columns))
 
 
-def _bills(resources: list[Resource]) -> dict[Resource, Source]:
+def _bills(resources: list[Resource]) -> dict[Resource, Stream]:
     """Some feeds have only a summary of each bill. It stands for a block of one reading."""
     blocks, point = {}, None
     for each in resources:
@@ -71,12 +71,12 @@ def _bills(resources: list[Resource]) -> dict[Resource, Source]:
             reading = (*map(each.fields.get, (*names, "billLastPeriod")), None)
             own = {name.removeprefix(BILLED): text for name, text in each.fields.items()}
             block = Resource(espi.BLOCK, {}, 0, readings=[reading])
-            blocks[block] = Source(point, None, Resource("ReadingType", {}, 0, own))
+            blocks[block] = Stream(point, None, Resource("ReadingType", {}, 0, own))
     return blocks
 
 
-def _measure(source: Source) -> Measure:
-    own, point = source.type, source.point
+def _measure(stream: Stream) -> Measure:
+    own, point = stream.type, stream.point
     service = point.whole("ServiceCategory/kind") if point else None
     commodity = COMMODITIES.get(own.whole("commodity") or 0)
     commodity = commodity or SERVICES.get(-1 if service is None else service, "meter")
@@ -85,13 +85,13 @@ def _measure(source: Source) -> Measure:
     return Measure(point, name, (AMOUNTS | RATES).get(code, f"unit {code}") if code else None)
 
 
-def _readings(blocks: dict[Resource, Source], sources: dict[Source, int]) -> pl.DataFrame:
+def _readings(blocks: dict[Resource, Stream], streams: dict[Stream, int]) -> pl.DataFrame:
     """A row for each, in its unit. One with no period of its own follows the one before."""
     rows = [reading for block in blocks for reading in block.readings]
     texts = pl.DataFrame(rows, dict.fromkeys(espi.READING_FIELDS, pl.String), orient="row")
     numbers = texts.select(pl.all().str.strip_chars().cast(pl.Float64, strict=False))
     of_blocks = pl.DataFrame(
-        [_about(block, own.type) | {"source": sources[own]} for block, own in blocks.items()],
+        [_about(block, own.type) | {"stream": streams[own]} for block, own in blocks.items()],
         schema_overrides={"first": pl.Int64, "usual": pl.Int64},
     )
     of_rows = of_blocks.with_columns(place=pl.int_ranges("count")).explode("place")
@@ -99,7 +99,7 @@ def _readings(blocks: dict[Resource, Source], sources: dict[Source, int]) -> pl.
     length = pl.when(duration > 0).then(duration).otherwise("usual")
     scale = 10.0 ** power.abs()
     readings = numbers.hstack(of_rows).select(
-        SOURCE,
+        STREAM,
         "is_amount",
         pl.col("quality").cast(pl.Int64, strict=False),
         start=START.fill_null(pl.col("first") + pl.col("place") * length),
@@ -157,15 +157,15 @@ def _span(length: int) -> str:
 def _in_channels(
     readings: pl.DataFrame, measures: list[Measure], notes: list[str]
 ) -> tuple[pl.DataFrame, list[Measure]]:
-    """Series that measure the same at one place are one channel, unless they disagree."""
+    """Streams that measure the same at one place are one channel, unless they disagree."""
     kinds = {measure: place for place, measure in enumerate(dict.fromkeys(measures))}
     readings = readings.with_columns(
-        kind=pl.Series([kinds[each] for each in measures])[readings["source"]]
+        kind=pl.Series([kinds[each] for each in measures])[readings["stream"]]
     )
-    at_starts = readings.group_by("kind", START).agg(SOURCE.n_unique(), VALUE.n_unique())
-    disputed = at_starts.filter(SOURCE > 1, VALUE > 1)["kind"].implode()
+    at_starts = readings.group_by("kind", START).agg(STREAM.n_unique(), VALUE.n_unique())
+    disputed = at_starts.filter(STREAM > 1, VALUE > 1)["kind"].implode()
     is_disputed = pl.col("kind").is_in(disputed)
-    first_alike = pl.when(is_disputed).then(SOURCE).otherwise(SOURCE.min().over("kind"))
+    first_alike = pl.when(is_disputed).then(STREAM).otherwise(STREAM.min().over("kind"))
     readings = readings.with_columns(channel=first_alike)
     firsts = readings["channel"].unique().sort().to_list()
     limits.COLUMNS.check(len(firsts))

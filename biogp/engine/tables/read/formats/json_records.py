@@ -57,15 +57,14 @@ def read(document: object, notes: list[str], table: int | None) -> Part:
     rivals = [path for path, found in lists.items() if PLAINLY_LONGER * found.rows > most]
     if len(rivals) > 1 and table is None and (merged := _merged(lists, rivals)) is not None:
         notes.append(f"Put the lists {listed(map(name_of, rivals))} side by side.")
-        return Part(merged, None)
+        return Part(merged, dialect=None)
     paths = list(lists)
     names = [f"{counted(lists[path].rows, 'record')} at {name_of(path)!r}" for path in paths]
     path = paths[several.chosen(names, table, notes, is_plain=len(rivals) == 1)]
     if units := sorted(lists[path].units):
         notes.append(f"The JSON gives the unit of its values as {listed(map(clean, units))}.")
-    return Part(
-        json_cells.frame(lists[path], notes), None, standard_offset=_stated_offset(document, notes)
-    )
+    cells = json_cells.frame(lists[path], notes)
+    return Part(cells, dialect=None, standard_offset=_stated_offset(document, notes))
 
 
 def _candidates(document: object) -> dict[Path, Found]:

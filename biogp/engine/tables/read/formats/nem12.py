@@ -31,7 +31,7 @@ MARKET_TIME, WESTERN_TIME = 10 * HOUR, 8 * HOUR
 WESTERN_NMI = re.compile(r"WAAA|800[1-9]|801|802[01]")  # Western Power's and Horizon Power's
 WESTERN_SENDER = re.compile(rb"100,[^\n]*,WPNTK")
 UNITS = [prefix + unit for prefix in ("", "k", "M") for unit in ("Wh", "VArh", "VAh", "W", "VA")]
-SPELLINGS = {unit.lower(): unit for unit in UNITS}
+USUAL_CASE = {unit.lower(): unit for unit in UNITS}
 ENERGY_SUFFIXES = tuple("ABCDEFJKLPQR")  # of active and reactive energy, in either direction
 
 
@@ -45,7 +45,7 @@ class Channel(NamedTuple):
         return self.unit.endswith("h") if self.unit else self.suffix.startswith(ENERGY_SUFFIXES)
 
     def header(self, with_nmi: bool) -> str:
-        words = [self.nmi * with_nmi, self.suffix, self.unit and f"({self.unit})"]
+        words = [self.nmi if with_nmi else "", self.suffix, f"({self.unit})" if self.unit else ""]
         return " ".join(filter(None, words))
 
 
@@ -88,7 +88,7 @@ class Records:
         nmi, _, register, suffix, _, _, unit, minutes = map(str.strip, fields[:8])
         if int(minutes) < 1 or 60 % int(minutes):
             raise InputError("its intervals do not divide an hour")
-        channel = Channel(nmi, suffix or register or "value", SPELLINGS.get(unit.lower(), unit))
+        channel = Channel(nmi, suffix or register or "value", USUAL_CASE.get(unit.lower(), unit))
         self._channel = self.channels.setdefault(channel, len(self.channels))
         limits.COLUMNS.check(len(self.channels))
         self._intervals, self._day = DAY // (60 * int(minutes)), None
@@ -117,11 +117,8 @@ def _day(fields: tuple[str, ...], intervals: int) -> Day:
         fields = ("",) * intervals + fields
     cells = fields[:intervals]
     quality, _, _, updated = (*fields[intervals:], "", "", "", "")[:4]
-    if (
-        len(cells) < intervals
-        or any(map(str.isalpha, cells))
-        or not QUALITY.fullmatch(quality.strip())
-    ):
+    has_too_few = len(cells) < intervals or any(map(str.isalpha, cells))
+    if has_too_few or not QUALITY.fullmatch(quality.strip()):
         raise InputError(f"it does not have the {intervals} values that its record 200 calls for")
     values = np.array([cell or "nan" for cell in cells], np.float64)
     day = Day(values, np.zeros(intervals, bool), updated.strip().ljust(14, "0"))

@@ -67,7 +67,7 @@ KINDS = [
 SIGNATURES = [(re.compile(kind.signature, re.S), kind) for kind in KINDS]
 
 # Documents come in the same containers as workbooks. The name of a member tells them apart.
-ZIP, COMPOUND = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+ZIP, COMPOUND = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"  # the second is that of xls and doc
 DOCUMENTS = {
     "word/document.xml": "a Word document",
     "ppt/presentation.xml": "a PowerPoint presentation",

@@ -3,7 +3,7 @@
 from biogp.engine.common.problems import counted
 from biogp.engine.tables.options import ask
 
-MOST_NAMED = 10
+MOST_NAMED = 10  # in a message, so that it stays readable
 
 
 def chosen(names: list[str], table: int | None, notes: list[str], is_plain: bool = True) -> int:

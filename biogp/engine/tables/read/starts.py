@@ -1,11 +1,10 @@
-"""Put a table's stamps on their clock: the start of each interval, with its offset if known."""
+"""Stamps that end their intervals, and how they are moved to the start."""
 
 from dataclasses import replace
 
 import numpy as np
 import polars as pl
 
-from biogp.engine.common.arrays import Integers
 from biogp.engine.common.problems import counted
 from biogp.engine.tables.table import OFFSET, Table
 from biogp.engine.tables.time import steps, zones
@@ -20,7 +19,7 @@ def with_closing_midnights(stamps: pl.Series, notes: list[str]) -> pl.Series:
     if stamps.drop_nulls().is_sorted():
         return stamps
     local = zones.seconds(stamps)
-    rows = np.flatnonzero(local > NO_TIME // 2)
+    rows = np.flatnonzero(zones.is_known(local))
     if np.sum(np.sign(np.diff(local[rows]))) < 0:
         rows = rows[::-1]
     is_new = np.diff(local[rows], prepend=NO_TIME) != 0  # several rows may share a stamp
@@ -35,11 +34,7 @@ def with_closing_midnights(stamps: pl.Series, notes: list[str]) -> pl.Series:
     moved = np.zeros(len(local), np.int64)
     moved[rows] = closes[np.cumsum(is_new) - 1]
     notes.append(f"Read {counted(moved.sum(), 'stamp')} of 00:00 as the end of their day.")
-    return _later(stamps, moved * DAY)
-
-
-def _later(stamps: pl.Series, seconds: Integers) -> pl.Series:
-    return stamps + pl.Series(seconds * 10**6).cast(pl.Duration("us"))
+    return zones.later(stamps, moved * DAY)
 
 
 def has_short_steps(table: Table) -> bool:
@@ -71,9 +66,11 @@ def _moved_to_start(table: Table, known_step: int | None) -> Table:
     if max(step, known_step or 0) >= LONG_STEP:
         return table
     lengths = steps.row_lengths(-instants, step)
+    known = instants[zones.is_known(instants)]
     for early in (1, 60):  # the last second or minute of an interval stands for its end
-        if step > 2 * early and not ((instants[instants > NO_TIME // 2] + early) % step).any():
+        is_on_step = step > 2 * early and not ((known + early) % step).any()
+        if is_on_step:
             lengths -= early
     notes = [*table.notes, "Moved each stamp from the end of its interval to the start."]
-    frame = table.frame.with_columns(_later(table[str(table.time)], -lengths))
+    frame = table.frame.with_columns(zones.later(table[str(table.time)], -lengths))
     return replace(table, frame=frame, notes=notes)
