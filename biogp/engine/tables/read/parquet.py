@@ -19,7 +19,7 @@ def part(raw: bytes, notes: list[str]) -> Part:
         rows = lazy.select(pl.len()).collect().item()
         limits.check_shape(rows, len(schema))
         flat = [place for place, kind in enumerate(schema.dtypes()) if not kind.is_nested()]
-        _check_size(lazy.select(pl.nth(flat)), rows, limits.table_from(len(raw)))
+        _check_size(lazy.select(pl.nth(flat)), rows, len(raw))
         stored = lazy.select(pl.nth(flat)).collect()
     except FAILURES as error:
         raise InputError(f"The Parquet file cannot be read: {first_line(error)}.") from None
@@ -36,8 +36,10 @@ def part(raw: bytes, notes: list[str]) -> Part:
     return Part(frame)
 
 
-def _check_size(lazy: pl.LazyFrame, rows: int, most_bytes: limits.Limit) -> None:
+def _check_size(lazy: pl.LazyFrame, rows: int, file_bytes: int) -> None:
     """Encodings hide how long the text is. Ever longer runs show it before it is all unpacked."""
+    limit = limits.table_from(file_bytes)
+    most_bytes = limits.Limit(limit.most, f"{limit.what} (send it as CSV)")
     schema = lazy.collect_schema()
     cell_bytes = most_bytes.check(rows * len(schema) * limits.CELL_BYTES)
     lengths = [_lengths(pl.nth(place), kind) for place, kind in enumerate(schema.dtypes())]

@@ -1,11 +1,11 @@
 """What the header of a column of times says of them."""
 
 import re
-from zoneinfo import available_timezones
 
 import numpy as np
 
 from biogp.engine.common.arrays import Integers
+from biogp.engine.tables.options import zone_names
 from biogp.engine.tables.read.vocabulary import ZONES
 from biogp.engine.tables.time import clocks, zones
 from biogp.engine.tables.time.zones import DAY, HOUR
@@ -17,7 +17,8 @@ ENDS = words(
 )
 STARTS = words(r"start\w*|begin\w*|from|von|van|ab|d[eé]but|ini[cz]io")
 FIXED = re.compile(r"(?<![a-z])(?:utc|gmt)(?: ?([-+])(\d\d?)(?::?(\d\d))?)?(?![a-z])", re.I)
-NAMED = re.compile(r"[A-Z][a-z]+(?:/[A-Z][A-Za-z_-]+)+")
+# In a name such as Etc/GMT+5, the sign is the opposite of that in GMT+5.
+NAMED = re.compile(r"Etc/GMT[-+]\d\d?|[A-Z][a-z]+(?:/[A-Z][A-Za-z_-]+)+")
 ABBREVIATION = re.compile(r"(?<![A-Za-z])[A-Z]{3,4}(?![A-Za-z])")
 
 
@@ -35,7 +36,7 @@ def zone_in(header: str, local: Integers, given: str | None) -> str | None:
     local = local[zones.is_known(local)]
     if not (local % DAY).any():
         return None  # a date is the same in any zone
-    if named and named[0] in available_timezones():
+    if named and named[0] in zone_names():
         return named[0]
     is_utc = fixed and fixed[0].lower() == "utc"
     if len(set(short)) > 1 or (not is_utc and _change_with_the_clocks(local)):

@@ -232,6 +232,8 @@ def test_a_midnight_that_closes_its_day_is_its_end(order):
         ("Period ending (EST)", {}, "2024-05-11T23:30:00-05:00"),
         ("Time (CST)", {"zone": "Asia/Shanghai"}, "2024-05-12T00:00:00+08:00"),
         ("Time (America/Chicago)", {}, "2024-05-12T00:00:00-05:00"),
+        ("Time (Etc/GMT+5)", {}, "2024-05-12T00:00:00-05:00"),
+        ("Time (Etc/GMT-10)", {}, "2024-05-12T00:00:00+10:00"),
         ("Time (CET/CEST)", {"zone": "Europe/Paris"}, "2024-05-12T00:00:00+02:00"),
     ],
 )

@@ -35,7 +35,7 @@ from tests.engine.tables.read.test_containers import ods, ods_cell, parquet, xls
 def test_a_parquet_file_of_one_repeated_value_is_refused(value, kind, rows, columns):
     column = pl.Series([value], dtype=kind).new_from_index(0, rows)
     raw = parquet(pl.DataFrame({f"c{place}": column for place in range(columns)}))
-    with pytest.raises(TooLargeError, match="bytes for the cells of a table"):
+    with pytest.raises(TooLargeError, match=r"bytes for the cells of a table .*send it as CSV"):
         read(raw)
 
 
