@@ -130,10 +130,11 @@ def test_so_has_that_of_a_stack_or_a_reshape(monkeypatch):
         read("\n".join([header, *days]).encode())
 
 
-def test_batches_and_open_files_change_nothing(monkeypatch):
+@pytest.mark.parametrize("size", [2, 16], ids=["slices of a column", "two columns together"])
+def test_batches_and_open_files_change_nothing(monkeypatch, size):
     raw = b"Title\r\nx,mode\r\n1,On\r\n2,Off\r\n 3 ,NA\r\n,On\r\n5, On\r\nTotal,\r\n"
     whole = read(raw)
-    monkeypatch.setattr(batches, "BATCH_ROWS", 2)
+    monkeypatch.setattr(batches, "BATCH_ROWS", size)
     parted = read(io.BytesIO(raw))
     assert parted.frame.rows() == [(1, "On"), (2, "Off"), (3, None), (None, "On"), (5, "On")]
     assert (parted.frame.rows(), parted.notes) == (whole.frame.rows(), whole.notes)
