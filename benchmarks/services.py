@@ -1,5 +1,6 @@
-"""Starts the service for a benchmark, on the test suite's real servers."""
+"""Starts the service for a benchmark, on the test suite's real servers, and times it."""
 
+import math
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -27,3 +28,16 @@ def seconds(work: Callable[[], object]) -> float:
     start = time.perf_counter()
     work()
     return time.perf_counter() - start
+
+
+class Stopwatch:
+    """`with watch("name"):` times its block. Of several under one name, the shortest counts."""
+
+    def __init__(self) -> None:
+        self.seconds: dict[str, float] = {}
+
+    @contextmanager
+    def __call__(self, name: str) -> Iterator[None]:
+        start = time.perf_counter()
+        yield
+        self.seconds[name] = min(time.perf_counter() - start, self.seconds.get(name, math.inf))

@@ -1,0 +1,1 @@
+"""The same features through each interface, for `benchmarks.features`."""
