@@ -22,8 +22,8 @@ class Size(NamedTuple):
 
 SIZES = {
     "small": Size("1d", 1000, 2, Fraction(30, 365)),
-    "usual": Size("1h", 20_000, 5, Fraction(1)),
-    "ten times": Size("6m", 200_000, 50, Fraction(10)),
+    "usual": Size("1h", 20_000, 3, Fraction(1)),
+    "ten times": Size("6m", 200_000, 30, Fraction(10)),
 }
 NAMED_FORMATS = {
     "Green Button": "green_button",
@@ -90,7 +90,8 @@ def _use(weather: pl.DataFrame, seed: int) -> pl.Series:
     """An office that is heated and cooled. A daily row starts at hour 0."""
     time, temperature = weather["time"], weather["temperature"]
     is_open = (time.dt.weekday() <= 5) & ~time.dt.hour().is_between(1, 8)
-    use = 40 + 25 * is_open + 3 * (14 - temperature).clip(0) + 4 * (temperature - 19).clip(0)
+    weather_load = 3 * (14 - temperature).clip(0) + 4 * (temperature - 19).clip(0)
+    use = 40 + 25 * is_open.cast(float) + weather_load
     is_after = time >= datetime.fromisoformat(RETROFIT)
     noise = np.random.default_rng([seed, 1]).normal(1, 0.05, len(time))
-    return use * (1 - SAVED * is_after) * noise
+    return use * (1 - SAVED * is_after.cast(float)) * noise
