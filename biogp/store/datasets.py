@@ -31,10 +31,8 @@ CHUNK_BYTES = 4 << 20
 EXTRA = "extra "
 MAX_NAME = 255
 PARQUET, SAMPLE, ORIGINAL = "table.parquet", "sample.parquet", "original-{}"
-FIRST_ROWS, SPREAD_ROWS = (
-    1000,
-    500,
-)  # in the sample: as many as a preview may show, and from the rest
+FIRST_ROWS = 1000  # in the sample: as many as a preview may show
+SPREAD_ROWS = 500  # and so many from the rest
 ABANDONED_SECONDS = 3600
 MOST_NAMED = 1000  # of the jobs and studies that stand in the way of a deletion
 
@@ -192,9 +190,8 @@ def _content(session: Session, id: str, file: str) -> bytes:
 def remove(database: Database, id: str) -> None:
     with database.write() as session:
         resources.get(session, Dataset, id)
-        jobs = list(
-            session.scalars(select(Job.id).filter_by(dataset=id, study=None).limit(MOST_NAMED))
-        )
+        single = select(Job.id).filter_by(dataset=id, study=None).limit(MOST_NAMED)
+        jobs = list(session.scalars(single))
         used = select(Study.id).filter_by(dataset=id).limit(MOST_NAMED)
         studies = list(session.scalars(used.where(Study.portfolio.is_(None))))
         portfolios = list(session.scalars(used.where(Study.portfolio.is_not(None))))

@@ -1,50 +1,32 @@
-"""Every change of a job's state. A finished job never changes.
+"""Jobs as clients submit, await, cancel and delete them. A finished job never changes."""
 
-A worker's writes name its attempt, so one that has lost its lease cannot write.
-"""
+from dataclasses import asdict
+from functools import cache
 
-import random
-from dataclasses import asdict, dataclass
-from importlib.metadata import version
-from typing import Any
-
-from sqlalchemy import ColumnElement, Update, case, delete, exists, func, select, update
+from sqlalchemy import (
+    ColumnElement,
+    CompoundSelect,
+    String,
+    Update,
+    bindparam,
+    delete,
+    exists,
+    func,
+    select,
+    update,
+)
 from sqlalchemy.orm import Session
 
-from biogp.engine.buildings.savings.reckon import Reckoning
 from biogp.engine.fitting.start import Start
-from biogp.engine.model.result import Result
 from biogp.engine.params.fit import FitParams
-from biogp.engine.portfolios.answer import Problem
-from biogp.engine.search.progress import Progress
-from biogp.store import resources, savings, workers
+from biogp.store import resources, workers
 from biogp.store.database import Database, Now
-from biogp.store.models import applied_id, band_of, packed, refit_row
 from biogp.store.resources import BusyError, ConflictError, Request
-from biogp.store.tables import UNFINISHED, Dataset, Job, Json, Model, Saving, Status, Study, new_id
-
-MAX_LOST_ATTEMPTS = 3
+from biogp.store.tables import UNFINISHED, Dataset, Job, Json, Status, Study
 
 
-@dataclass(frozen=True)
-class Claim:
-    job: str
-    attempt: int
-    dataset: str
-    target: str
-    params: dict[str, Any]
-    start: Json | None = None
-    meter: Json | None = None
-    owner: str = ""
-    progress: Json | None = None  # how far an earlier attempt came
-
-
-def _change(*conditions: ColumnElement[bool]) -> Update:
+def changing(*conditions: ColumnElement[bool]) -> Update:
     return update(Job).where(*conditions).execution_options(synchronize_session=False)
-
-
-def _held(claim: Claim) -> Update:
-    return _change(Job.id == claim.job, Job.attempt == claim.attempt, Job.status == Status.RUNNING)
 
 
 def submit(
@@ -70,170 +52,11 @@ def submit(
     return job
 
 
-def claim(database: Database, lease_seconds: float) -> Claim | None:
-    """Take a job of the key that has the fewest running: its oldest, single jobs first."""
-    for owner in _owners_in_turn(database):
-        if taken := _claim_of(database, owner, lease_seconds):
-            return taken
-    return None
-
-
-def _owners_in_turn(database: Database) -> list[str]:
-    """Those with a queued job. Chance decides among equals, so that none waits for ever."""
-    query = select(Job.owner, Job.status, func.count()).where(Job.status.in_(UNFINISHED))
-    with database.read() as session:
-        rows = session.execute(query.group_by(Job.status, Job.owner)).all()
-    running = {owner: count for owner, status, count in rows if status == Status.RUNNING}
-    waiting = [owner for owner, status, _ in rows if status == Status.QUEUED]
-    return sorted(waiting, key=lambda owner: (running.get(owner, 0), random.random()))
-
-
-def _claim_of(database: Database, owner: str, lease_seconds: float) -> Claim | None:
-    queued = (Job.status == Status.QUEUED) & (Job.owner == owner)
-    oldest = (
-        select(Job.id)
-        .where(queued)
-        .order_by(Job.priority, Job.id)
-        .limit(1)
-        .with_for_update(skip_locked=True)
-    )
-    change = _change(Job.id == oldest.scalar_subquery(), queued).values(
-        status=Status.RUNNING,
-        attempt=Job.attempt + 1,
-        started_at=Now(),
-        lease_ends_at=Now() + lease_seconds,
-    )
-    with database.write() as session:
-        returning = change.returning(
-            Job.id.label("job"),
-            Job.attempt,
-            Job.dataset,
-            Job.target,
-            Job.params,
-            Job.start,
-            Job.meter,
-            Job.owner,
-            Job.progress,
-        )
-        row = session.execute(returning).first()
-    return Claim(**row._mapping) if row else None
-
-
-def beat(database: Database, claim: Claim, lease_seconds: float, progress: Progress | None) -> bool:
-    """Renew the lease and write the progress. False if the job is no longer wanted here."""
-    change = _held(claim).values(lease_ends_at=Now() + lease_seconds)
-    if progress:
-        change = change.values(progress=progress.model_dump())
-    with database.write() as session:
-        return session.scalar(change.returning(Job.cancel_requested)) is False
-
-
-def finish(
-    database: Database, claim: Claim, result: Result, saving: Reckoning | Problem | None = None
-) -> None:
-    """Store the models, a portfolio's saving and the final state together."""
-    models = [
-        {"id": new_id(), "job": claim.job, **model.model_dump(mode="json")}
-        for model in result.models
-    ]
-    summary = {
-        "selected": next(model for model in models if model["selected"]),
-        "baselines": [baseline.model_dump() for baseline in result.baselines],
-        "loss": result.loss,
-        "evaluations": result.progress.evaluations,
-        "seconds": result.progress.seconds,
-        "notes": result.notes,
-        "version": version("biogp"),
-        "diagnostics": result.diagnostics and result.diagnostics.model_dump(),
-    }
-    change = _held(claim).values(
-        status=case((Job.cancel_requested, Status.CANCELED), else_=Status.SUCCEEDED),
-        finished_at=Now(),
-        progress=result.progress.model_dump(),
-        params=result.params.model_dump(mode="json") | {"threads": claim.params.get("threads")},
-        problem=saving.model_dump() if isinstance(saving, Problem) else None,
-        result=summary,
-        recipe=result.recipe.model_dump(mode="json"),
-        history=[generation.model_dump() for generation in result.history],
-        parts=packed(result.parts),
-    )
-    rows = [
-        Model(
-            id=content["id"],
-            job=claim.job,
-            owner=claim.owner,
-            position=position,
-            content=content | band_of(model),
-        )
-        for position, (content, model) in enumerate(zip(models, result.models, strict=True))
-    ]
-    selected = next(row for row in rows if row.content["selected"])
-    later = _rows_of_saving(saving, selected) if isinstance(saving, Reckoning) else []
-    with database.write() as session:
-        status = session.scalar(change.returning(Job.status))
-        session.add_all(rows if status else [])
-        for row in later if status == Status.SUCCEEDED else ():
-            session.flush()  # it refers to those before it
-            session.add(row)
-
-
-def _rows_of_saving(found: Reckoning, selected: Model) -> list[Model | Saving]:
-    saving = savings.row_of(found, applied_id(selected.id, found.baseline), Request(selected.owner))
-    saving.job = selected.job
-    return [refit_row(selected, found.baseline), saving] if found.baseline.is_refitted else [saving]
-
-
-def fail(database: Database, claim: Claim, error: str) -> None:
-    with database.write() as session:
-        status = case((Job.cancel_requested, Status.CANCELED), else_=Status.FAILED)
-        session.execute(_held(claim).values(status=status, finished_at=Now(), error=error))
-
-
-def _requeue(session: Session, change: Update, lost: int) -> None:
-    """Even if it was told to stop: its formulas went with its worker, and must be found again."""
-    lost_attempts = Job.lost_attempts + lost
-    session.execute(
-        change.values(status=Status.QUEUED, lost_attempts=lost_attempts, started_at=None)
-    )
-
-
-def release(database: Database, claim: Claim) -> None:
-    """Give a job back for a planned shutdown, which costs it no attempt."""
-    with database.write() as session:
-        _requeue(session, _held(claim), lost=0)
-
-
-def recover(database: Database) -> list[str]:
-    """Requeue the jobs whose leases ran out, and fail those that keep losing their worker."""
-    is_expired = (Job.status == Status.RUNNING) & (Job.lease_ends_at < Now())
-    with database.read() as session:
-        lost = list(session.scalars(select(Job.id).where(is_expired)))
-    if not lost:
-        return []
-    expired = _change(Job.id.in_(lost), is_expired)
-    hopeless = expired.where(Job.lost_attempts + 1 >= MAX_LOST_ATTEMPTS)
-    canceled = hopeless.where(Job.cancel_requested)
-    error = (
-        f"The job lost its worker {MAX_LOST_ATTEMPTS} times. "
-        "It may need more memory than a worker has."
-    )
-    with database.write() as session:
-        session.execute(canceled.values(status=Status.CANCELED, finished_at=Now()))
-        session.execute(hopeless.values(status=Status.FAILED, finished_at=Now(), error=error))
-        _requeue(session, expired, lost=1)
-    return lost
-
-
-def count(database: Database, status: Status, most: int | None = None) -> int:
-    """Of those that the database's owner sees."""
-    with database.read() as session:
-        ids = resources.visible(session, Job).with_only_columns(Job.id)
-        some = ids.filter_by(status=status).limit(most).subquery()
-        return session.scalar(select(func.count()).select_from(some)) or 0
-
-
 def check_room(database: Database, jobs: int, most: int) -> None:
-    if (queued := count(database, Status.QUEUED)) + jobs > most:
+    with database.read() as session:
+        waiting = resources.visible(session, Job).filter_by(status=Status.QUEUED)
+        queued = session.scalar(waiting.with_only_columns(func.count(Job.id))) or 0
+    if queued + jobs > most:
         raise BusyError(
             f"The limit is {most:,} queued jobs for each key, and {queued:,} are waiting. "
             "Try again later."
@@ -242,14 +65,17 @@ def check_room(database: Database, jobs: int, most: int) -> None:
 
 def unfinished(database: Database, ids: set[str]) -> set[str]:
     """Those of the jobs and studies that have not ended."""
-    is_busy = Job.status.in_(UNFINISHED)
-    studies = select(Study.id).where(
-        Study.id.in_(ids), exists().where(Job.study == Study.id, is_busy)
-    )
     with database.read() as session:
-        return set(
-            session.scalars(select(Job.id).where(Job.id.in_(ids), is_busy).union_all(studies))
-        )
+        return set(session.scalars(_unfinished_query(), {"ids": list(ids)}))
+
+
+@cache
+def _unfinished_query() -> CompoundSelect[str]:
+    """It runs many times a second while a client waits, and takes longer to build than to run."""
+    ids, is_busy = bindparam("ids", type_=String, expanding=True), Job.status.in_(UNFINISHED)
+    has_busy_job = exists().where(Job.study == Study.id, is_busy)
+    studies = select(Study.id).where(Study.id.in_(ids), has_busy_job)
+    return select(Job.id).where(Job.id.in_(ids), is_busy).union_all(studies)
 
 
 def history(database: Database, id: str) -> list[Json]:
@@ -265,7 +91,7 @@ def cancel(database: Database, id: str) -> None:
 
 def stop(session: Session, which: ColumnElement[bool]) -> bool:
     """False if there is no job to stop."""
-    told = _change(which, Job.status.in_(UNFINISHED)).values(cancel_requested=True)
+    told = changing(which, Job.status.in_(UNFINISHED)).values(cancel_requested=True)
     stopped = session.scalars(told.returning(Job.id)).all()
     _end_unwanted(session, which)
     return bool(stopped)
@@ -281,7 +107,7 @@ def _is_unwanted() -> ColumnElement[bool]:
 
 
 def _end_unwanted(session: Session, which: ColumnElement[bool]) -> None:
-    change = _change(which, _is_unwanted())
+    change = changing(which, _is_unwanted())
     session.execute(change.values(status=Status.CANCELED, finished_at=Now()))
 
 

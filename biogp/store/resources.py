@@ -77,11 +77,12 @@ def page(
 ) -> tuple[list[R], str | None]:
     """The newest rows before the cursor, and the cursor for those after them."""
     with database.read() as session:
-        query = (
-            visible(session, table).where(*conditions).order_by(table.id.desc()).limit(limit + 1)
-        )
-        rows = list(session.scalars(query.where(table.id < cursor) if cursor else query))
-    return rows[:limit], rows[limit - 1].id if len(rows) > limit else None
+        query = visible(session, table).where(*conditions)
+        if cursor:
+            query = query.where(table.id < cursor)
+        rows = list(session.scalars(query.order_by(table.id.desc()).limit(limit + 1)))
+    has_more = len(rows) > limit
+    return rows[:limit], rows[limit - 1].id if has_more else None
 
 
 def once(database: Database, table: type[R], request: Request, create: Callable[[], R]) -> R:

@@ -62,9 +62,8 @@ def page(
     database: Database, kind: Kind, limit: int, cursor: str | None
 ) -> tuple[list[Study], str | None]:
     is_study = Study.portfolio.is_(None)
-    return resources.page(
-        database, Study, limit, cursor, is_study if kind == "study" else ~is_study
-    )
+    is_of_kind = is_study if kind == "study" else ~is_study
+    return resources.page(database, Study, limit, cursor, is_of_kind)
 
 
 def status(statuses: Collection[str], study: Study) -> Status:

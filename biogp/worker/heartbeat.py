@@ -7,7 +7,7 @@ import time
 from typing import Self
 
 from biogp.engine.search.progress import Progress
-from biogp.store import jobs
+from biogp.store import attempts
 from biogp.store.database import Database
 from biogp.worker import logs
 from biogp.worker.outage import Outage
@@ -19,7 +19,7 @@ CATCH_UP_SECONDS = 1  # enough for a useful front, and little to wait after a ca
 
 
 class Heartbeat:
-    def __init__(self, database: Database, claim: jobs.Claim, lease_seconds: float) -> None:
+    def __init__(self, database: Database, claim: attempts.Claim, lease_seconds: float) -> None:
         self._database = database
         self._claim = claim
         self._lease_seconds = lease_seconds
@@ -50,7 +50,7 @@ class Heartbeat:
         outage = Outage(f"The heartbeat of job {self._claim.job}")
         while not self._done.wait(BEAT_SECONDS):
             with outage.attempt():
-                self._wanted = jobs.beat(
+                self._wanted = attempts.beat(
                     self._database, self._claim, self._lease_seconds, self._progress
                 )
             if outage.is_on:

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from biogp.store import datasets, jobs
+from biogp.store import attempts, datasets, jobs
 from biogp.store.database import Database
 from biogp.worker import logs
 from biogp.worker.outage import Outage
@@ -17,8 +17,9 @@ log = logging.getLogger(__name__)
 
 
 def _reconcile(database: Database, trusts_leases: bool) -> None:
-    for job in jobs.recover(database) if trusts_leases else ():
-        logs.about(job, log).warning("Job %s lost its worker.", job)
+    if trusts_leases:
+        for job in attempts.recover(database):
+            logs.about(job, log).warning("Job %s lost its worker.", job)
     jobs.end_unwanted(database)
     datasets.remove_abandoned(database)
 

@@ -21,9 +21,10 @@ from biogp.engine.buildings.savings.params import SavingsParams
 from biogp.engine.common import cores
 from biogp.engine.common.problems import InputError
 from biogp.engine.fitting.start import Start
+from biogp.engine.model.result import Result
 from biogp.engine.params.fit import FitParams
 from biogp.engine.portfolios.meter import saving_of
-from biogp.store import datasets, jobs
+from biogp.store import attempts, datasets
 from biogp.store.database import UNAVAILABLE, Database, cause_of
 from biogp.store.settings import Settings
 from biogp.worker import logs
@@ -35,6 +36,7 @@ from biogp.worker.queue import TASK
 LOOK_SECONDS = 1  # the longest that a lost message delays a job
 RETRY_SECONDS = 0.5
 NICENESS = 10  # a search takes all the time it gets, and an API beside it must stay quick
+UNEXPECTED = "The fit failed with a {}. The worker's log has the details."
 T = TypeVar("T")
 log = logging.getLogger(__name__)
 
@@ -46,7 +48,7 @@ class Process:
         os.nice(NICENESS)
         self.settings = Settings()
         self.database = Database.at(self.settings.database)
-        self._claim: jobs.Claim | None = None
+        self._claim: attempts.Claim | None = None
         self._claiming = threading.Lock()
         self._outage = Outage("Taking a job from the database")
         self._runner = ThreadPoolExecutor(1, "jobs")
@@ -63,7 +65,7 @@ class Process:
         self._claiming.acquire()
         if claim := self._claim:
             with Outage(f"Giving job {claim.job} back").attempt():
-                jobs.release(self.database, claim)
+                attempts.release(self.database, claim)
                 logs.about(claim.job, log).info("Job %s was given back.", claim.job)
         os._exit(0)
 
@@ -80,10 +82,10 @@ class Process:
             ):
                 _run(self, claim, heartbeat)
 
-    def _take(self) -> jobs.Claim | None:
+    def _take(self) -> attempts.Claim | None:
         with self._claiming, self._outage.attempt():
             self._claim = None
-            self._claim = jobs.claim(self.database, self.settings.lease_seconds)
+            self._claim = attempts.claim(self.database, self.settings.lease_seconds)
         return self._claim
 
 
@@ -106,31 +108,30 @@ def run_jobs() -> None:
     process().run_jobs()
 
 
-def _run(own: Process, claim: jobs.Claim, heartbeat: Heartbeat) -> None:
+def _run(own: Process, claim: attempts.Claim, heartbeat: Heartbeat) -> None:
     job_log = logs.about(claim.job, log)
     job_log.info("Job %s started, attempt %d.", claim.job, claim.attempt)
     try:
-        table = _patiently(lambda: datasets.load_for(own.database, claim.dataset, claim.meter))
-        params = FitParams.model_validate(claim.params)
-        share = max(cores.count() // (own.settings.processes or cores.count()), 1)
-        most = share if claim.owner else cores.count()  # with keys, the other cores are others'
-        params = params.model_copy(update={"threads": min(params.threads or share, most)})
-        start = Start.model_validate(claim.start) if claim.start else None
-        result = pipeline.fit(table, claim.target, params, heartbeat.observe, share, start)
-        saving = None
+        result, saving = _fitted(own, claim, heartbeat), None
         if claim.meter:
             saving = saving_of(result, SavingsParams.model_validate(claim.meter["savings"]))
-        _patiently(lambda: jobs.finish(own.database, claim, result, saving))
+        _patiently(lambda: attempts.finish(own.database, claim, result, saving))
         job_log.info("Job %s ended after %.2f s.", claim.job, result.progress.seconds)
     except BaseException as error:  # a panic in polars is no Exception
         is_expected = isinstance(error, InputError)
         job_log.error("Job %s failed.", claim.job, exc_info=not is_expected)
-        reason = (
-            str(error)
-            if is_expected
-            else f"The fit failed with a {type(error).__name__}. The worker's log has the details."
-        )
-        _patiently(lambda: jobs.fail(own.database, claim, reason))
+        reason = str(error) if is_expected else UNEXPECTED.format(type(error).__name__)
+        _patiently(lambda: attempts.fail(own.database, claim, reason))
+
+
+def _fitted(own: Process, claim: attempts.Claim, heartbeat: Heartbeat) -> Result:
+    table = _patiently(lambda: datasets.load_for(own.database, claim.dataset, claim.meter))
+    share = max(cores.count() // (own.settings.processes or cores.count()), 1)
+    most = share if claim.owner else cores.count()  # with keys, the other cores are others'
+    params = FitParams.model_validate(claim.params)
+    params = params.model_copy(update={"threads": min(params.threads or share, most)})
+    start = Start.model_validate(claim.start) if claim.start else None
+    return pipeline.fit(table, claim.target, params, heartbeat.observe, share, start)
 
 
 def _patiently(work: Callable[[], T]) -> T:

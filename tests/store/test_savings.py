@@ -5,7 +5,7 @@ from biogp.engine.buildings.savings.params import SavingsParams
 from biogp.engine.buildings.savings.reckon import savings as reckon
 from biogp.engine.params.fit import FitParams
 from biogp.engine.pipeline import fit
-from biogp.store import datasets, jobs, models, savings
+from biogp.store import attempts, datasets, jobs, models, savings
 from biogp.store.resources import Request
 from timed import table_of
 
@@ -17,7 +17,7 @@ def model(database):
     result = fit(table, "kwh", params)
     dataset = datasets.save(database, ["meter"], [b""], table, Request())
     job = jobs.submit(database, dataset.id, "kwh", result.params, Request())
-    jobs.finish(database, jobs.claim(database, 60), result)
+    attempts.finish(database, attempts.claim(database, 60), result)
     return models.load(database, models.front(database, job.id)[0]["id"])
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from biogp.engine.search.progress import Progress
-from biogp.store.jobs import Claim
+from biogp.store.attempts import Claim
 from biogp.worker.heartbeat import CATCH_UP_SECONDS, Heartbeat
 from support import until
 
