@@ -6,6 +6,7 @@ import { plain } from "./words.js";
 
 const NO_ANSWER = "The server does not answer. Is it running?";
 const DOWNLOAD_MILLISECONDS = 60_000; // for the browser to save a file before it is let go
+const RETRY_MILLISECONDS = 2000;
 const UPDATE_SECONDS = 2;
 
 // `body` is a form or an object. `onProgress` is told what share of it has been sent.
@@ -92,6 +93,9 @@ export async function* events(path, signal) {
   }
 }
 
+// Before a server that did not answer is tried again.
+export const pause = () => new Promise((resolve) => setTimeout(resolve, RETRY_MILLISECONDS));
+
 // Yields a study or a portfolio as it stands, and again every moment, through any outage.
 export async function* updates(path, signal) {
   yield await json(path, { signal });
@@ -100,7 +104,7 @@ export async function* updates(path, signal) {
       yield await json(path, { signal, headers: { Prefer: `wait=${UPDATE_SECONDS}` } });
     } catch (error) {
       if (signal.aborted || error.problem?.status < 500) throw error;
-      await new Promise((resolve) => setTimeout(resolve, 1000 * UPDATE_SECONDS));
+      await pause();
     }
   }
 }

@@ -1,8 +1,8 @@
 // The parts of a formula: its constants, its terms and its names.
 
 import { WEEKDAYS } from "./days.js";
-import { el, figure, folded, percent, quiet, table } from "./dom.js";
-import { code, heading, list, stackedTable } from "./panels.js";
+import { el, figure, folded, list, percent, quiet, table } from "./dom.js";
+import { code, heading, stackedTable } from "./panels.js";
 
 export function constantsAndTerms(model) {
   return [

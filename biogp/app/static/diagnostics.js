@@ -1,7 +1,7 @@
 // The statistical tests of a model, each led by what it means.
 
 import { json } from "./api.js";
-import { el, figure, percent, quiet, table } from "./dom.js";
+import { el, figure, list, percent, quiet, table } from "./dom.js";
 import { code, heading, stackedTable } from "./panels.js";
 
 const TESTS = {
@@ -19,7 +19,7 @@ export async function diagnostics({ model, signal }) {
       `These are of the ${figure(found.rows)} rows that the formula was fitted to. `,
       "A residual is the actual value less the predicted one. ",
       "The terms are taken as given, which flatters the p-values of those that a search found."),
-    el("ul", { className: "findings" }, Object.entries(found.tests).map(test)),
+    list(Object.entries(found.tests).map(test), "findings"),
     found.inputs.length > 0 && importances(found.inputs),
     weights(found.coefficients),
   ];
@@ -31,7 +31,7 @@ function pValue(value) {
 
 function test([name, { meaning, statistic, p_value }]) {
   const p = p_value !== null && `, p-value ${pValue(p_value)}`;
-  return el("li", {}, meaning, quiet(`${TESTS[name]} test: ${figure(statistic)}`, p));
+  return [meaning, quiet(`${TESTS[name]} test: ${figure(statistic)}`, p)];
 }
 
 function importances(inputs) {

@@ -15,11 +15,19 @@ export const row = (...children) => el("div", { className: "row" }, children);
 export const quiet = (...children) => el("p", { className: "quiet" }, children);
 export const field = (label, control) => el("label", {}, label, control);
 export const link = (hash, text) => el("a", { href: hash.replace(/^#?/, "#") }, text);
-export const notes = (lines) =>
-  el("ul", { className: "quiet" }, lines.map((line) => el("li", {}, line)));
+export const list = (items, className = "") =>
+  el("ul", { className }, items.map((item) => el("li", {}, item)));
+export const notes = (lines) => list(lines, "quiet");
 export const folded = (title, ...children) =>
   el("details", {}, el("summary", {}, title), children);
 export const problemLine = (text) => el("p", { className: "problem", role: "alert" }, text);
+
+// Opens every fold that hides it.
+export function reveal(node) {
+  for (let fold = node.closest("details"); fold; fold = fold.parentElement.closest("details")) {
+    fold.open = true;
+  }
+}
 
 export function choice(name, options, value) {
   const items = options.map(([key, text]) => el("option", { value: key }, text));

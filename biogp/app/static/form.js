@@ -2,7 +2,7 @@
 
 import { json } from "./api.js";
 import { byName, choiceField, dayField, linkButton } from "./controls.js";
-import { attempt, el, fill, problemLine, row } from "./dom.js";
+import { attempt, el, fill, problemLine, reveal, row } from "./dom.js";
 import { settingsInWords } from "./described.js";
 import { amend } from "./draft.js";
 import { inputTicks } from "./inputs.js";
@@ -52,7 +52,7 @@ export function draftForm(draft) {
   }
 
   draft.addEventListener("reshape", draw);
-  form.addEventListener("invalid", ({ target }) => unfold(target), { capture: true });
+  form.addEventListener("invalid", ({ target }) => reveal(target), { capture: true });
   form.onsubmit = (event) => {
     event.preventDefault();
     attempt(start, place, async () => {
@@ -128,11 +128,6 @@ function fold({ title, names, build }, draft, opened) {
     }
   };
   return node;
-}
-
-function unfold(control) {
-  const details = control.closest("details");
-  if (details) details.open = true;
 }
 
 // A fit that was started elsewhere may have settings for which the page has no control.

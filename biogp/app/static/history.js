@@ -5,7 +5,7 @@ import { extentOf } from "./dataset.js";
 import { periodInWords, readingInWords, settingsInWords } from "./described.js";
 import { button, el, fill, link, quiet, section, when } from "./dom.js";
 import { chosenParams, formLink } from "./links.js";
-import { progressInWords } from "./portfolio.js";
+import { progressInWords, tally } from "./portfolio.js";
 import { isUnfinished } from "./progress.js";
 import { STATUSES, counted, listed } from "./words.js";
 
@@ -119,8 +119,8 @@ function fitStatus({ status, progress, result }) {
   return STATUSES[status] + quality;
 }
 
-function portfolioEntry({ counts }, dataset) {
-  const meters = Object.values(counts).reduce((sum, count) => sum + count, 0);
+function portfolioEntry(portfolio, dataset) {
+  const meters = tally(portfolio).all;
   return { title: counted(meters, "meter"), details: [dataset.name], statusOf: progressInWords };
 }
 

@@ -5,7 +5,7 @@ import { chart } from "./chart.js";
 import { command } from "./command.js";
 import { fittedPeriod } from "./days.js";
 import { readingInWords, settingsInWords } from "./described.js";
-import { button, el, figure, fill, notes, problemLine, quiet, section } from "./dom.js";
+import { button, el, figure, fill, link, notes, problemLine, quiet, section } from "./dom.js";
 import { frontPanel } from "./front.js";
 import { chosenParams, formLink } from "./links.js";
 import { modelPanel } from "./model.js";
@@ -37,7 +37,7 @@ function whatWasFitted(job, dataset) {
     quiet(dataset.name, dataset.time && ` · ${fittedPeriod(job, dataset)}`),
     changes.length > 0 && quiet(changes.join(" · ")),
     el("div", { className: "row actions" },
-      el("a", { href: formLink(job) }, "Change settings and run again"),
+      link(formLink(job), "Change settings and run again"),
       !job.study && button("Delete", failure, remove, "link")),
     failure,
   ];

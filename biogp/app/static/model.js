@@ -7,9 +7,9 @@ import { predictForms } from "./apply.js";
 import { charts } from "./chart.js";
 import { constantsAndTerms } from "./constants.js";
 import { diagnostics } from "./diagnostics.js";
-import { button, copyButton, el, quiet, row, section } from "./dom.js";
+import { button, copyButton, el, list, quiet, row, section } from "./dom.js";
 import { exportButtons } from "./exports.js";
-import { awaited, list, panel } from "./panels.js";
+import { awaited, panel } from "./panels.js";
 import { savingsPanel } from "./savings.js";
 
 const ACCURACY_PLOTS = ["series", "fit", "residuals"];

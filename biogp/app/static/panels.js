@@ -25,7 +25,6 @@ export const panel = (title, hint, build) =>
 
 export const heading = (text) => el("h3", {}, text);
 export const code = (text) => el("code", {}, text);
-export const list = (items) => el("ul", {}, items.map((item) => el("li", {}, item)));
 
 // On a phone each row becomes a block, in which each cell stands beside its header.
 export function stackedTable(headers, rows) {

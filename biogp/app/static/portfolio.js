@@ -1,5 +1,6 @@
 // A portfolio: its progress, its total, and its meters with those worth a look first.
 
+import { amount, level, range } from "./amounts.js";
 import { call, download, json, updates } from "./api.js";
 import { dayInWords } from "./days.js";
 import {
@@ -32,11 +33,10 @@ export async function portfolioView(page, { id, signal }) {
 
 function actions(path, portfolio, dataset, signal) {
   const place = el("div");
-  const name = `${dataset.files[0].replace(/\.\w+$/, "")}_portfolio`;
+  const csvName = `${dataset.files[0].replace(/\.\w+$/, "")}_portfolio.csv`;
   const asCsv = { headers: { Accept: "text/csv" } };
-  const saveReport = () => download(`${path}/report`, `${name}.html`);
-  const report = button("Portfolio report", place, saveReport, "primary");
-  const csv = button("Download CSV", place, () => download(path, `${name}.csv`, asCsv));
+  const report = button("Portfolio report", place, () => download(`${path}/report`), "primary");
+  const csv = button("Download CSV", place, () => download(path, csvName, asCsv));
   const stop = button("Stop", place, () => json(`${path}/cancel`, { method: "POST" }));
   const remove = button("Delete", place, async () => {
     if (!confirm("Delete this portfolio, with its formulas and savings?")) return;
@@ -53,7 +53,7 @@ function actions(path, portfolio, dataset, signal) {
   return { node: [row(report, csv, stop, remove, again), place], show };
 }
 
-function tally({ counts }) {
+export function tally({ counts }) {
   const all = Object.values(counts).reduce((sum, count) => sum + count, 0);
   return { all, ended: all - (counts.queued ?? 0) - (counts.running ?? 0) };
 }
@@ -71,9 +71,6 @@ function progress(portfolio) {
   ];
 }
 
-const amount = (value, unit) => `${figure(value)} ${unit ?? ""}`.trim();
-const range = ({ low, high }, unit) => `${figure(low)} to ${amount(high, unit)}`;
-
 function outcome({ status, total, notes: lines }) {
   return [
     status === "canceled" && el("p", {}, "It was stopped. The meters that had ended are kept."),
@@ -87,7 +84,7 @@ function totals(total) {
   return figures([
     [`Avoided by ${counted(total.meters, "meter")}`, amount(total.avoided, unit)],
     ["Of predicted use", percent(total.fraction)],
-    [`${figure(100 * total.confidence)}% range`, range(total, unit)],
+    [`${level(total.confidence)} range`, range(total, unit)],
     cost && ["Cost avoided", figure(cost.avoided)],
     carbon && ["Carbon avoided", figure(carbon.avoided)],
   ].filter(Boolean));

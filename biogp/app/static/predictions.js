@@ -1,5 +1,6 @@
 // The predictions for a file, a page at a time, with those in doubt picked out.
 
+import { tick } from "./controls.js";
 import { el, figure, fill, quiet, row } from "./dom.js";
 import { stackedTable } from "./panels.js";
 import { plain } from "./words.js";
@@ -16,12 +17,11 @@ export function predictionTable(found) {
   const all = [...found.prediction.keys()];
   const flagged = all.filter((index) => found.prediction[index] === null || found.outside[index]);
   const place = el("div");
-  const onlyFlagged = el("input", { type: "checkbox", checked: flagged.length > 0 });
-  onlyFlagged.onchange = () => showPage(place, found, onlyFlagged.checked ? flagged : all, 0);
-  onlyFlagged.onchange();
+  const show = (isFiltered) => showPage(place, found, isFiltered ? flagged : all, 0);
+  show(flagged.length > 0);
   return [
     summary(found, flagged),
-    flagged.length > 0 && el("label", { className: "tick" }, onlyFlagged, "Only the flagged rows"),
+    flagged.length > 0 && tick("Only the flagged rows", true, show),
     place,
   ];
 }

@@ -1,10 +1,9 @@
 // A job while it runs.
 
-import { events, json } from "./api.js";
+import { events, json, pause } from "./api.js";
 import { chart } from "./chart.js";
 import { button, el, figure, fill, quiet, section } from "./dom.js";
 
-const RETRY_MILLISECONDS = 2000;
 const RESTARTED =
   "The server stopped during this fit, so the search starts again from the beginning. " +
   "The formulas that it had found are lost, and stopping it now will not bring them all back.";
@@ -21,7 +20,7 @@ export async function follow(place, job, signal) {
     } catch (error) {
       if (signal.aborted || error.problem?.status === 404) throw error;
       view.say("The server does not answer. Trying again…");
-      await new Promise((resolve) => setTimeout(resolve, RETRY_MILLISECONDS));
+      await pause();
     }
   }
   return json(`/jobs/${job.id}`, { signal }); // the events also end when a job is deleted

@@ -1,7 +1,7 @@
 // How each of the API's questions is put to the user.
 
-import { choice, el, field, quiet } from "./dom.js";
-import { LABELS, plain } from "./words.js";
+import { choice, el, field, list, quiet } from "./dom.js";
+import { LABELS, plain, spaced } from "./words.js";
 
 const DATE_ORDERS = { dmy: "Day first", mdy: "Month first", ymd: "Year first" };
 const DECIMALS = { ".": "Decimal point", ",": "Decimal comma" };
@@ -17,7 +17,7 @@ const ENCODINGS = {
   big5: "Traditional Chinese",
   cp949: "Korean",
 };
-export const AGGREGATES = { sum: "Adding (energy, kWh)", mean: "Averaging (power, kW)" };
+const AGGREGATES = { sum: "Adding (energy, kWh)", mean: "Averaging (power, kW)" };
 export const KINDS = { energy: "Energy, such as kWh", power: "Power, such as kW", other: "No meter" };
 const MOST_BUTTONS = 6; // more choices than these are easier to find in a list
 
@@ -88,12 +88,12 @@ export const QUESTIONS = {
 };
 
 function aboutChecks(failed) {
-  const line = ({ title, detail }) => el("li", {}, el("strong", {}, title), ". ", plain(detail));
+  const line = ({ title, detail }) => [el("strong", {}, title), ". ", plain(detail)];
   const names = failed.map((check) => check.name);
   return {
     title: "A check failed, so there is no saving yet",
     hint: [
-      el("ul", {}, failed.map(line)),
+      list(failed.map(line)),
       quiet("Mend the cause, or accept it. An accepted failure stands in the report."),
     ],
     controls: (answer) => answerButton("Accept the failed checks and go on", () => answer(names)),
@@ -111,8 +111,8 @@ const oneOf = (values, wordsFor = String) => (answer) => {
 };
 
 function fromList(label, options, answer, first) {
-  const list = choice("", options, first);
-  return [field(label, list), answerButton("Continue", () => answer(list.value))];
+  const select = choice("", options, first);
+  return [field(label, select), answerButton("Continue", () => answer(select.value))];
 }
 
 const ownZone = () => Intl.DateTimeFormat().resolvedOptions().timeZone;
@@ -120,5 +120,5 @@ const ownZone = () => Intl.DateTimeFormat().resolvedOptions().timeZone;
 // Some browsers list neither UTC nor their own zone.
 export function zones() {
   const names = new Set(["UTC", ownZone(), ...Intl.supportedValuesOf("timeZone")]);
-  return [...names].map((name) => [name, name.replaceAll("_", " ")]);
+  return [...names].map((name) => [name, spaced(name)]);
 }

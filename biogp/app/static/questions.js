@@ -1,7 +1,8 @@
 // Asks the user whatever the API needs to know, and sends the request again with the answer.
 
 import { form, json } from "./api.js";
-import { el, fill, quiet } from "./dom.js";
+import { linkButton } from "./controls.js";
+import { el, fill, quiet, row } from "./dom.js";
 import { QUESTIONS } from "./prompts.js";
 
 // Resolves to what `send(answers)` gives once no question is left. `answers` has:
@@ -84,12 +85,12 @@ function ask(place, problem, names) {
       how(value);
     };
     const giveUp = () => settle(reject)(new DOMException("No answer", "AbortError"));
-    const cancel = el("button", { type: "button", className: "link", onclick: giveUp }, "Cancel");
+    const cancel = linkButton("Cancel", giveUp);
     fill(place, el("div", { className: "question", role: "group", ariaLabel: title },
       file && quiet(file),
       el("h2", {}, title),
       hint,
-      el("div", { className: "row" }, controls(settle(resolve)), cancel)));
+      row(controls(settle(resolve)), cancel)));
     place.firstChild.scrollIntoView({ block: "nearest" });
   });
 }

@@ -1,11 +1,12 @@
 // One saving: the verdict and the amount first, and then all that they rest on.
 
+import { amount, level, range } from "./amounts.js";
 import { download, json } from "./api.js";
 import { charts } from "./chart.js";
 import { linkButton } from "./controls.js";
 import { dayInWords, daysBetween, monthInWords, spanInWords } from "./days.js";
-import { button, el, figure, figures, folded, notes, percent, quiet, row } from "./dom.js";
-import { awaited, heading, list, stackedTable } from "./panels.js";
+import { button, el, figure, figures, folded, list, notes, percent, quiet, row } from "./dom.js";
+import { awaited, heading, stackedTable } from "./panels.js";
 import { counted, listed, plain } from "./words.js";
 
 const ADJUSTMENT_DIGITS = 4; // of one that is offered for an event, which is an estimate
@@ -23,10 +24,6 @@ const CAUSES = {
   no_prediction: "a missing input, such as the weather",
   excluded: "you left it out",
 };
-
-export const amount = (value, unit) => `${figure(value)} ${unit ?? ""}`.trim();
-export const level = (confidence) => `${figure(100 * confidence)}%`;
-const range = ({ low, high }, unit) => `${figure(low)} to ${amount(high, unit)}`;
 
 // `adjust(adjustment)` puts one in the form, and `remove()` deletes the saving.
 export function savingView(saving, { adjust, remove }) {
@@ -136,9 +133,8 @@ function events({ events, unit, end }, adjust) {
 function checks(checks) {
   const passed = checks.filter((check) => check.status === "pass").length;
   const line = ({ title, status, detail }) =>
-    el("li", {}, el("strong", {}, title), `: ${STATUSES[status]}`, quiet(plain(detail)));
-  const findings = el("ul", { className: "findings" }, checks.map(line));
-  return folded(`Checks: ${passed} of ${checks.length} passed`, findings);
+    [el("strong", {}, title), `: ${STATUSES[status]}`, quiet(plain(detail))];
+  return folded(`Checks: ${passed} of ${checks.length} passed`, list(checks.map(line), "findings"));
 }
 
 function leftOut({ left_out: reporting, baseline, rows, rows_left_out: rowsLeftOut }) {

@@ -1,11 +1,11 @@
 // A model's savings: the form, the saving on show, and those that were worked out before.
 
+import { amount } from "./amounts.js";
 import { call, json } from "./api.js";
 import { spanInWords } from "./days.js";
-import { attempt, button, el, fill, folded, percent, quiet, section, when } from "./dom.js";
-import { list } from "./panels.js";
+import { attempt, button, el, fill, folded, list, percent, quiet, section, when } from "./dom.js";
 import { formOf, withAnswers } from "./questions.js";
-import { amount, savingView } from "./saving.js";
+import { savingView } from "./saving.js";
 import { savingsForm } from "./savings_form.js";
 
 // A section with `shown()`, which resolves to the saving on show, if there is one.

@@ -1,11 +1,11 @@
 // The settings of a saving. They start as those of the saving on show.
 
+import { level } from "./amounts.js";
 import { choiceField, inputField, periodsField } from "./controls.js";
 import { dayInWords, wallClock } from "./days.js";
-import { attempt, el, folded, quiet, row } from "./dom.js";
+import { attempt, el, folded, link, quiet, reveal, row } from "./dom.js";
 import { formLink } from "./links.js";
 import { filePicker } from "./new_rows.js";
-import { level } from "./saving.js";
 import { adjustmentsField, dayFields, windowsField } from "./savings_lists.js";
 import { typicalYear } from "./typical.js";
 import { LABELS, listed } from "./words.js";
@@ -88,12 +88,6 @@ function moreFields(draft, picker, adjustments) {
     windowsField(draft.windows));
 }
 
-function reveal(node) {
-  for (let fold = node.closest("details"); fold; fold = fold.parentElement.closest("details")) {
-    fold.open = true;
-  }
-}
-
 // Files are needed where the fit's own have no later rows, or where the saving came from others.
 // `onRows` is then told whether there are any.
 function reportingFiles({ job, dataset }, saving, files, onRows) {
@@ -120,5 +114,5 @@ const chooseAgain = (names) =>
 
 const noLaterRows = (job) => el("p", {},
   "The files have no readings after those that this formula was fitted to. ",
-  el("a", { href: formLink(job) }, "Fit again, ending before the retrofit"),
+  link(formLink(job), "Fit again, ending before the retrofit"),
   ", or add the later readings here.");

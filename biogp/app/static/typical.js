@@ -2,7 +2,7 @@
 
 import { json } from "./api.js";
 import { fittedPeriod } from "./days.js";
-import { button, choice, el, field, quiet, row, when } from "./dom.js";
+import { button, choice, el, field, link, quiet, row, when } from "./dom.js";
 import { formLink } from "./links.js";
 import { filePicker } from "./new_rows.js";
 import { lazyFold } from "./panels.js";
@@ -32,8 +32,7 @@ function controls(fits, workOut, status) {
 function noLaterFit(job) {
   const period = { start: job.params.period?.end ?? undefined };
   const href = formLink({ ...job, given: { ...job.given, period } });
-  const link = el("a", { href }, "Fit the time after the retrofit");
-  return el("p", {}, link, " first, and then come back.");
+  return el("p", {}, link(href, "Fit the time after the retrofit"), " first, and then come back.");
 }
 
 // The recommended model, and a label, of each recent fit of this target that starts later.
