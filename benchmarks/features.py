@@ -6,6 +6,7 @@
 """
 
 import argparse
+import compileall
 import json
 import tempfile
 from collections import defaultdict
@@ -21,7 +22,7 @@ from benchmarks.interfaces import as_commands, in_python, inputs, on_page, over_
 from benchmarks.interfaces.inputs import SIZES, Inputs
 from benchmarks.services import Stopwatch, seconds, service
 from benchmarks.tables import data_dir
-from tests.support import Deployment
+from tests.support import ROOT, Deployment
 
 INTERFACES = {
     "embedded": "HTTP",
@@ -38,7 +39,8 @@ def started(interface: str) -> Iterator[Run]:
     if interface in ("python", "commands"):
         yield in_python.run if interface == "python" else as_commands.run
         return
-    with service(interface == "servers") as (deployment, _):
+    # With one helper process, the warm-up reaches the one that is timed.
+    with service(interface == "servers", helpers=1) as (deployment, _):
         if interface == "page":
             with on_page.opened(deployment.url) as page:
                 yield partial(on_page.run, page)
@@ -46,11 +48,11 @@ def started(interface: str) -> Iterator[Run]:
             yield partial(over_http.run, deployment.client)
 
 
-def measured(interface: str, sizes: list[Inputs]) -> list[Stopwatch]:
+def measured(interface: str, warm_up: Inputs, sizes: list[Inputs]) -> list[Stopwatch]:
     watches = [Stopwatch() for _ in sizes]
     with started(interface) as run:
         if interface != "commands":  # which pay for their imports every time
-            run(sizes[0], Stopwatch())
+            run(warm_up, Stopwatch())
         for files, watch in zip(sizes, watches, strict=True):
             run(files, watch)
     return watches
@@ -60,8 +62,9 @@ def show(interfaces: list[str]) -> None:
     lines = defaultdict(list)  # by feature
     with tempfile.TemporaryDirectory() as folder:
         sizes = [inputs.written(size, Path(folder, name)) for name, size in SIZES.items()]
+        warm_up = inputs.written(inputs.WARM_UP, Path(folder, "warm-up"))
         for interface in interfaces:
-            watches = measured(interface, sizes)
+            watches = measured(interface, warm_up, sizes)
             for feature in watches[0].seconds:
                 times = [f"{1000 * watch.seconds[feature]:,.0f}" for watch in watches]
                 lines[feature].append(" | ".join([feature, INTERFACES[interface], *times]))
@@ -115,6 +118,7 @@ def main() -> None:
     known = ", ".join(INTERFACES)
     parser.add_argument("interfaces", nargs="*", help=f"first, or any of {known}; by default, all")
     interfaces = parser.parse_args().interfaces or list(INTERFACES)
+    compileall.compile_dir(ROOT / "biogp", quiet=1)  # as an install does
     if interfaces == ["first"]:
         first_path()
     elif set(interfaces) <= set(INTERFACES):

@@ -20,7 +20,6 @@ COMMANDS = {
     "baseline": _fit(BUILDING, "kwh", inputs.BASELINE) + " --save baseline.json",
     "time-of-week model": _fit(BUILDING, "kwh", inputs.LATER) + " --save later.json",
     "predict a file": "predict baseline.json weather.csv",
-    "report": "report baseline.json",
     "Python export": "export baseline.json --format python",
     "workbook export": "export baseline.json --format xlsx",
     "savings": "savings baseline.json",
@@ -31,6 +30,7 @@ COMMANDS = {
     "search": _fit("table.csv", "y", inputs.SEARCH) + " --save table.json",
     "start_from": _fit("table.csv", "y", inputs.SEARCH) + " --start-from table.json",
     "your own formula": _fit("table.csv", "y", inputs.OWN_FORMULA),
+    "report": "report table.json",
     "predict a row": "predict table.json row.csv",
 } | {
     f"read {title}": f"predict constant.json {name}" for title, name in inputs.NAMED_FORMATS.items()

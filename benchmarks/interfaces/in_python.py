@@ -35,8 +35,6 @@ def _building(files: Inputs, timed: Stopwatch) -> None:
         model.diagnostics()
     with timed("plots"):
         model.plots()
-    with timed("report"):
-        model.report()
     with timed("Python export"):
         model.export("python")
     with timed("workbook export"):
@@ -66,6 +64,8 @@ def _table(files: Inputs, timed: Stopwatch) -> None:
         engine.fit(table, target="y", params=inputs.SEARCH, start_from=model, verbose=False)
     with timed("your own formula"):
         engine.fit(table, target="y", params=inputs.OWN_FORMULA, verbose=False)
+    with timed("report"):
+        model.report()
     with timed("predict a row"):
         model.predict([inputs.ROW])
     frame = pl.read_csv(table)

@@ -25,6 +25,7 @@ SIZES = {
     "usual": Size("1h", 20_000, 3, Fraction(1)),
     "ten times": Size("6m", 200_000, 30, Fraction(10)),
 }
+WARM_UP = Size("1d", 500, 2, Fraction(7, 365))  # other rows, so that no cache holds an answer
 NAMED_FORMATS = {
     "Green Button": "green_button",
     "NEM12": "nem12",
@@ -60,9 +61,9 @@ class Inputs:
 def written(size: Size, folder: Path) -> Inputs:
     folder.mkdir()
     weather, daily = _weather(size.step), _weather("1d")
-    meters = {f"site {seed}": _use(daily, seed) for seed in range(size.meters)}
+    meters = {f"site {each}": _use(daily, size.rows + each) for each in range(size.meters)}
     frames = {
-        "meter": weather.select("time", kwh=_use(weather, 0)),
+        "meter": weather.select("time", kwh=_use(weather, size.rows)),
         "weather": weather,
         "typical": weather.head(len(weather) // 2),
         "meters": daily.select("time", **meters),

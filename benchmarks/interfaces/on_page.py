@@ -91,13 +91,10 @@ def _building(page: Page, files: Inputs, timed: Stopwatch) -> None:
         page.get_by_label("Files with the same columns").set_input_files(files["weather.csv"])
         _until(page, ".flag")
     _unfold(page, "to a workbook, or as code")
-    for feature, button in {
-        "report": "Report",
-        "Python export": "Python",
-        "workbook export": "Workbook",
-    }.items():
-        with timed(feature):
-            _download(page, button)
+    with timed("Python export"):
+        _download(page, "Python")
+    with timed("workbook export"):
+        _download(page, "Workbook")
     _savings(page, files, timed)
 
 
@@ -129,12 +126,17 @@ def _portfolio(page: Page, files: Inputs, timed: Stopwatch) -> None:
 def _table(page: Page, files: Inputs, timed: Stopwatch) -> None:
     page.goto("/#/")
     form = _drop(page, [files["table.csv"]])
-    for feature, params in {"search": inputs.SEARCH, "your own formula": inputs.OWN_FORMULA}.items():
-        _fill_in(page, form, params=params)
-        with timed(feature):
-            _click(page, "Find formulas", ".formula math")
+    _fill_in(page, form, params=inputs.OWN_FORMULA)
+    with timed("your own formula"):
+        _click(page, "Find formulas", ".formula math")
+    _fill_in(page, form, params=inputs.SEARCH)
+    with timed("search"):
+        _click(page, "Find formulas", ".formula math")
+    with timed("report"):
+        _download(page, "Report")
     _unfold(page, "for a row that you type")
-    for name, value in inputs.ROW.items():
-        page.get_by_label(f"{name} (").fill(str(value))
+    _until(page, ".panel form")
+    for cell in page.locator(".panel form input").all():
+        cell.fill("3")
     with timed("predict a row"):
         _click(page, "Predict", ".panel .figures")

@@ -60,7 +60,6 @@ def _building(client: Client, files: Inputs, timed: Stopwatch) -> None:
     for feature, path in {
         "diagnostics": "diagnostics",
         "plots": "plots",
-        "report": "report",
         "Python export": "export?format=python",
         "workbook export": "export?format=xlsx",
     }.items():
@@ -92,6 +91,8 @@ def _table(client: Client, files: Inputs, timed: Stopwatch) -> None:
         _fit(client, table, "y", inputs.SEARCH | {"start_from": job["id"]})
     with timed("your own formula"):
         _fit(client, table, "y", inputs.OWN_FORMULA)
+    with timed("report"):
+        _get(client, f"models/{_selected(job)}/report")
     for _ in range(REPEATS):
         with timed("predict a row"):
             _post(client, f"models/{_selected(job)}/predict", json={"rows": [inputs.ROW]})
