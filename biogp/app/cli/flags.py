@@ -13,6 +13,7 @@ METAVARS = {"one": "VALUE", "list": "VALUE", "pairs": "NAME=VALUE"}  # the other
 OWN_METAVARS = {"start": "TIME", "end": "TIME"} | dict.fromkeys(plain.SPANS, "START/END")
 OWN_HELP = {"start_from": "A file from --save or --json, whose formulas join the search."}
 MOST_CHOICES = 20
+AS_JSON = "params", "savings", "options", "join"
 
 
 def flag(name: str) -> str:
@@ -32,11 +33,20 @@ def add(parser: ArgumentParser, groups: dict[str, tuple[type[Strict], ...]]) -> 
 
 def _shown(name: str, field: plain.Field) -> dict[str, Any]:
     choices = f"One of: {' '.join(field.choices)}" if field.choices else ""
-    words = [OWN_HELP.get(name, field.description), "May be repeated." * field.is_repeated, choices]
+    repeats = "May be repeated." if field.is_repeated else ""
+    words = [OWN_HELP.get(name, field.description), repeats, choices]
     return {
         "default": SUPPRESS,
         "metavar": OWN_METAVARS.get(name) or METAVARS.get(field.form, "JSON"),
         "help": " ".join(filter(None, words)).replace("%", "%%"),
+    }
+
+
+def keywords(given: dict[str, Any]) -> dict[str, Any]:
+    """The flags that were given, as the library takes them."""
+    return {
+        name: plain.decoded(name, value) if name in AS_JSON else value
+        for name, value in given.items()
     }
 
 
@@ -57,5 +67,6 @@ def _choices(details: dict[str, Any]) -> str:
     option, choices = flag(details["option"]), details.get("choices", [])[:MOST_CHOICES]
     texts = [str(each).lower() if isinstance(each, bool) else str(each) for each in choices]
     ways = " or ".join(f"{option} {shlex.quote(text)}" for text in texts) or f"{option} VALUE"
-    apart = "  (It holds for every file. --options takes a list, with an object for each.)"
-    return f"Add {ways}" + apart * ("file" in details)
+    if "file" in details:
+        ways += "  (It holds for every file. --options takes a list, with an object for each.)"
+    return f"Add {ways}"

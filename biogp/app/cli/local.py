@@ -7,30 +7,23 @@ from typing import Any
 
 from biogp import engine
 from biogp.app.cli import exits, printed, retrofits
-from biogp.app.cli.flags import flag
+from biogp.app.cli.flags import flag, keywords
 from biogp.engine.buildings.savings.params import SavingsParams, TypicalParams
 from biogp.engine.common.problems import InputError, listed
 from biogp.engine.tables import plain
 from biogp.engine.tables.write import as_csv
-
-AS_JSON = "params", "savings", "options", "join"
 
 
 def fit(files: list[Path], save: Path | None, json: bool, **flags: Any) -> None:
     _check_outputs(save, inputs=files)
     logging.basicConfig(format="%(message)s")
     logging.getLogger("biogp").setLevel(logging.INFO)
-    result = engine.fit(*files, **_keywords(flags))
+    result = engine.fit(*files, **keywords(flags))
     try:
         if save:
             result.selected.save(save)
     finally:  # neither a full disk nor a closed pipe loses the search
         print((printed.fit_as_json if json else printed.of_fit)(result.raw, result.notes))
-
-
-def predict(model: Path, files: list[Path], **flags: Any) -> None:
-    predictions = engine.load(model).predict(*files, **_keywords(flags))
-    sys.stdout.buffer.writelines(as_csv(predictions))
 
 
 def savings(
@@ -46,9 +39,9 @@ def savings(
     baseline = engine.load(model)
     if after:
         _check_typical(files, flags)
-        saving = baseline.typical_year(after, *files, **_keywords(flags))
+        saving = baseline.typical_year(after, *files, **keywords(flags))
     else:
-        saving = baseline.savings(*files, **_keywords(flags))
+        saving = baseline.savings(*files, **keywords(flags))
     if report:
         saving.report(report)
     if workbook:
@@ -87,7 +80,7 @@ def portfolio(
 ) -> int:
     _check_outputs(report, inputs=[*files, *map(Path, retrofit)])
     dates = retrofits.from_flags(retrofit)
-    found = engine.portfolio(*files, targets=target, retrofit=dates, **_keywords(flags))
+    found = engine.portfolio(*files, targets=target, retrofit=dates, **keywords(flags))
     try:
         if report:
             found.report(report)
@@ -100,13 +93,6 @@ def portfolio(
     if failed:
         print(f"biogp: There is no saving for {listed(failed)}.", file=sys.stderr)
     return exits.FAILED_METERS if failed else 0
-
-
-def _keywords(flags: dict[str, Any]) -> dict[str, Any]:
-    return {
-        name: plain.decoded(name, value) if name in AS_JSON else value
-        for name, value in flags.items()
-    }
 
 
 def _check_outputs(*outputs: Path | None, inputs: list[Any]) -> None:

@@ -5,11 +5,13 @@ import gc
 import os
 import sys
 from contextlib import ExitStack, suppress
+from importlib import import_module
 from typing import Any
 
 from biogp.app.cli import exits, parser
 
-SERVICE = "serve", "worker", "migrate"
+# The module of each command that is not in `local`.
+MODULES = dict.fromkeys(["serve", "worker", "migrate"], "processes") | {"predict": "predict"}
 # New objects between two looks for garbage. Python's own number slows the imports.
 YOUNG_OBJECTS = 20_000
 
@@ -49,10 +51,7 @@ def _run(command: str, **arguments: Any) -> int:
     from biogp.engine.common.problems import InputError, explain
 
     try:
-        if command in SERVICE:
-            from biogp.app.cli import processes as module
-        else:
-            from biogp.app.cli import local as module  # type: ignore[no-redef]
+        module = import_module(f"biogp.app.cli.{MODULES.get(command, 'local')}")
         status = getattr(module, command)(**arguments)
         sys.stdout.flush()
     except BrokenPipeError:

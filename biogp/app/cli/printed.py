@@ -1,14 +1,17 @@
 """Results as the commands print them."""
 
+from typing import TYPE_CHECKING
+
 from pydantic_core import to_json
 
-from biogp.engine.buildings.savings.answer import Savings
 from biogp.engine.fitting.start import Start
 from biogp.engine.library.model import Saving
-from biogp.engine.library.portfolios import Portfolio
 from biogp.engine.model.result import Result
 from biogp.engine.statistics.constants import Constant
 from biogp.engine.statistics.errors import PartErrors
+
+if TYPE_CHECKING:
+    from biogp.engine.library.portfolios import Portfolio
 
 
 def fit_as_json(result: Result, notes: list[str]) -> str:
@@ -52,7 +55,7 @@ def _errors(errors: PartErrors) -> str:
 
 
 def of_saving(saving: Saving) -> str:
-    found: Savings = saving.answer
+    found = saving.answer
     period = "A typical year" if found.after else f"From {found.start} up to {found.end}"
     lines = [found.verdict]
     lines += [f"The check {name} failed, and was accepted." for name in saving.accepted]
@@ -66,7 +69,7 @@ def of_saving(saving: Saving) -> str:
     return "\n".join([*lines, f"Checks: {checks}"])
 
 
-def of_portfolio(found: Portfolio) -> str:
+def of_portfolio(found: "Portfolio") -> str:
     total = found.total
     first = total.in_words(total.confidence, total.unit) if total else "There is no total."
     return f"{first}\n\n{found!r}"

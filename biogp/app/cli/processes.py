@@ -57,12 +57,8 @@ def serve(host: str, port: int, listen_without_keys: bool) -> None:
     with ExitStack() as stack:
         if settings.broker_url is None:
             stack.enter_context(_own_folder(settings))
-        family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        listener = stack.enter_context(
-            socket.create_server((host, port), family=family, backlog=2048)
-        )
-        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+        listener = stack.enter_context(_listener(host, port))
+        address = _address(host, listener.getsockname()[1])
         ready = f"Ready at {address} (API docs at {address}/docs)."
         database, celery = _migrated(settings), make_app(settings)
         if settings.broker_url is None:
@@ -76,6 +72,17 @@ def serve(host: str, port: int, listen_without_keys: bool) -> None:
         from biogp.app.http import server  # only now, so that the workers start while it loads
 
         server.run(settings, database, Waker(celery), helpers, listener)
+
+
+def _listener(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    listener = socket.create_server((host, port), family=family, backlog=2048)
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _address(host: str, port: int) -> str:
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
 def _check_temporary_folder() -> None:

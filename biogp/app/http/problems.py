@@ -52,16 +52,12 @@ def problem(
     status: int, detail: str, headers: Mapping[str, str] | None = None, **details: object
 ) -> JSONResponse:
     detail = detail.encode(errors="backslashreplace").decode()
-    body: dict[str, object] = {
-        "title": HTTPStatus(status).phrase,
-        "status": status,
-        "code": CODES.get(status, "bad_request"),
-    }
-    body |= {"detail": detail, **details}
+    title, code = HTTPStatus(status).phrase, CODES.get(status, "bad_request")
+    body = {"title": title, "status": status, "code": code, "detail": detail, **details}
     return JSONResponse(body, status, headers, MEDIA_TYPE)
 
 
-async def answer(_: Request, error: Exception) -> JSONResponse:
+def answer_to(error: Exception) -> JSONResponse:
     match error:
         case InputError():
             status = STATUSES.get(type(error), 422)
@@ -73,9 +69,8 @@ async def answer(_: Request, error: Exception) -> JSONResponse:
             return problem(503, "The server's disk is full or failing. Try again.", RETRY)
         case HTTPException():
             # FastAPI answers 400 for a body that it cannot parse, or that is nested too deeply.
-            return problem(
-                422 if error.status_code == 400 else error.status_code, error.detail, error.headers
-            )
+            status = 422 if error.status_code == 400 else error.status_code
+            return problem(status, error.detail, error.headers)
         case IntegrityError():
             return problem(409, "Another request changed what this one needs. Try again.")
         case DataError():
@@ -86,6 +81,9 @@ async def answer(_: Request, error: Exception) -> JSONResponse:
 
 
 def install(api: FastAPI) -> None:
+    async def answer(_: Request, error: Exception) -> JSONResponse:
+        return answer_to(error)
+
     kinds = InputError, RequestValidationError, ValidationError, HTTPException, OSError, DataError
     for kind in (*kinds, IntegrityError, *UNAVAILABLE, Exception):
         api.add_exception_handler(kind, answer)

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from io import BufferedIOBase
 from typing import Annotated, TypeVar, cast
@@ -16,11 +16,13 @@ from biogp.engine.tables.content import Content, opened
 from biogp.store import jobs, resources, studies
 from biogp.store.database import Database
 from biogp.store.settings import Settings
-from biogp.store.tables import UNFINISHED, Status, Study
+from biogp.store.tables import UNFINISHED, Resource, Status, Study
 
 MAX_WAIT_SECONDS = 3600
+CANCEL_SECONDS = 60  # that a cancel waits: longer than a lease, in case the worker is dead
 LIGHT_JOBS = 500  # the API sums up so many itself. A portfolio's take 60 KB of memory each
 Answer = TypeVar("Answer")
+Row = TypeVar("Row", bound=Resource)
 
 
 class HeavyError(Exception):
@@ -36,12 +38,21 @@ class Service:
     is_apart: bool = False  # in a helper process
     statuses: Statuses = field(default_factory=Statuses)
 
-    def request(self, key: str | None, *body: str | Content) -> resources.Request:
+    def once(
+        self,
+        table: type[Row],
+        key: str | None,
+        identity: Iterable[str | Content],
+        create: Callable[[resources.Request], Row],
+    ) -> Row:
+        """What `create` stores, or what it stored for the same `Idempotency-Key` and `identity`."""
         digest = hashlib.sha256()
-        for part in body if key is not None else ():
-            file = opened(part.encode() if isinstance(part, str) else part)
-            digest.update(hashlib.file_digest(cast(BufferedIOBase, file), "sha256").digest())
-        return resources.Request(self.database.owner or "", key, digest.hexdigest())
+        if key is not None:
+            for part in identity:
+                file = opened(part.encode() if isinstance(part, str) else part)
+                digest.update(hashlib.file_digest(cast(BufferedIOBase, file), "sha256").digest())
+        request = resources.Request(self.database.owner or "", key, digest.hexdigest())
+        return resources.once(self.database, table, request, lambda: create(request))
 
     def check_room(self, count: int) -> None:
         jobs.check_room(self.database, count, self.settings.max_queued_jobs)

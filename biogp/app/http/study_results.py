@@ -93,21 +93,18 @@ def _spread(values: Iterable[float | None], best: Callable[[list[float]], float]
 
 
 def as_frame(study: Study) -> pl.DataFrame:
-    lines = []
-    for row in study.rows:
-        figures = {
-            f"{part}_{name}": (row.errors[part] or {}).get(name) for part in PARTS for name in BEST
-        }
-        lines.append(
-            {
-                "target": row.target,
-                "variant": json.dumps(row.variant),
-                "succeeded": row.counts.get(Status.SUCCEEDED, 0),
-            }
-            | {
-                f"{name}_{field}": getattr(spread, field, None)
-                for name, spread in (figures | {"size": row.size, "seconds": row.seconds}).items()
-                for field in Spread.model_fields
-            }
-        )
-    return pl.DataFrame(lines, infer_schema_length=None)
+    return pl.DataFrame([_line(row) for row in study.rows], infer_schema_length=None)
+
+
+def _line(row: StudyRow) -> Json:
+    line = {
+        "target": row.target,
+        "variant": json.dumps(row.variant),
+        "succeeded": row.counts.get(Status.SUCCEEDED, 0),
+    }
+    errors = {
+        f"{part}_{name}": (row.errors[part] or {}).get(name) for part in PARTS for name in BEST
+    }
+    for name, spread in (errors | {"size": row.size, "seconds": row.seconds}).items():
+        line |= {f"{name}_{field}": getattr(spread, field, None) for field in Spread.model_fields}
+    return line

@@ -16,6 +16,7 @@ from biogp.engine.tables.spelling import unused_name
 from biogp.engine.tables.write import as_csv
 
 LONGEST_NAME = 80
+UNSTREAMED_ROWS = 1000  # an answer of so few takes little memory, even with 2,000 inputs
 ALSO_CSV: dict[int | str, dict[str, Any]] = {200: {"content": {"text/csv": {}}}}
 
 
@@ -30,7 +31,8 @@ def csv(frame: pl.DataFrame) -> Response:
 def file_name(title: str, kind: str, suffix: str) -> str:
     """Of letters and digits alone, so that it is safe in a header and on any disk."""
     words = re.findall(r"[^\W_]+", unicodedata.normalize("NFC", title))
-    return "_".join([*filter(None, ["_".join(words)[:LONGEST_NAME]]), kind]) + f".{suffix}"
+    stem = "_".join(words)[:LONGEST_NAME]
+    return f"{stem}_{kind}.{suffix}" if stem else f"{kind}.{suffix}"
 
 
 def disposition(name: str, kind: str = "attachment") -> dict[str, str]:
@@ -41,7 +43,7 @@ def disposition(name: str, kind: str = "attachment") -> dict[str, str]:
     return {"Content-Disposition": f'{kind}; filename="{plain}"{full}'}
 
 
-def attachment(content: bytes, name: str, media_type: str) -> Response:
+def attachment(content: str | bytes, name: str, media_type: str) -> Response:
     return Response(content, media_type=media_type, headers=disposition(name))
 
 
@@ -57,7 +59,11 @@ def beside(frame: pl.DataFrame, inputs: pl.DataFrame | None) -> pl.DataFrame:
 
 
 def parallel_lists(frame: pl.DataFrame, inputs: pl.DataFrame | None = None) -> Response:
-    return StreamingResponse(_as_json(frame, inputs), media_type="application/json")
+    """A stream passes each piece between two threads, which is slower than a short answer."""
+    pieces = _as_json(frame, inputs)
+    if len(frame) <= UNSTREAMED_ROWS:
+        return Response("".join(pieces), media_type="application/json")
+    return StreamingResponse(pieces, media_type="application/json")
 
 
 def _as_json(frame: pl.DataFrame, inputs: pl.DataFrame | None) -> Iterator[str]:

@@ -82,9 +82,9 @@ class Upload(Strict):
         return datasets.save(database, names, contents, table, request)
 
     @contextmanager
-    def saved_for_work(self, database: Database, table: Table, request: Request) -> Iterator[str]:
+    def saved_for_work(self, database: Database, table: Table) -> Iterator[str]:
         """The id of its dataset, which is removed again if the work is refused."""
-        dataset = self.save(database, table, request)
+        dataset = self.save(database, table, Request(database.owner or ""))
         try:
             yield dataset.id
         except (InputError, IntegrityError):

@@ -14,8 +14,8 @@ from biogp.engine.fitting.start import Start
 from biogp.engine.inputs.source import Source
 from biogp.engine.inputs.split import PARTS
 from biogp.engine.library import shown
-from biogp.engine.library.model import Model, Options, load
-from biogp.engine.library.shared import AnyPath, Forwarding, plain_errors
+from biogp.engine.library.model import Model, load
+from biogp.engine.library.shared import AnyPath, Forwarding, Options, plain_errors
 from biogp.engine.library.watch import watching
 from biogp.engine.model import result
 from biogp.engine.reports.record import Dossier, Record
@@ -53,12 +53,6 @@ class Result(Forwarding):
 
     def _view(self) -> shown.View:
         return shown.of_result(self.raw.models, self.baselines, self.raw.recipe.target, self.notes)
-
-    def __repr__(self) -> str:
-        return self._view().text()
-
-    def _repr_html_(self) -> str:
-        return self._view().html()
 
 
 @plain_errors()

@@ -1,6 +1,5 @@
 """A model and its savings. Each method calls what the HTTP route of its name calls."""
 
-from collections.abc import Sequence
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
@@ -14,10 +13,9 @@ from biogp.engine.buildings.savings.workbook import book
 from biogp.engine.buildings.savings.workbook.rows import MOST_ROWS, TOO_MANY_ROWS, rows_of
 from biogp.engine.common.problems import InputError
 from biogp.engine.formula.tree import names, size
-from biogp.engine.inputs.source import Source
 from biogp.engine.inputs.variables import Variable
-from biogp.engine.library import exports, saved, shown
-from biogp.engine.library.shared import AnyPath, Forwarding, delivered, plain_errors
+from biogp.engine.library import exports, new_rows, saved, shown
+from biogp.engine.library.shared import AnyPath, Forwarding, Options, delivered, plain_errors
 from biogp.engine.model import fitted, replay, result
 from biogp.engine.model.predictor import Predictor
 from biogp.engine.model.symbolic import as_sympy
@@ -30,7 +28,6 @@ from biogp.engine.statistics.diagnostics import Diagnostics
 from biogp.engine.tables import given, plain
 from biogp.engine.tables.plain import Plain, Whole
 
-Options = Whole | Sequence[Whole]
 NO_ROWS = (
     "This needs the rows of the fit, and a plain JSON model has none. Use the file from `save` in "
     "Python, from `biogp fit --save`, or from the export `saved` over HTTP."
@@ -107,7 +104,8 @@ class Model(Forwarding):
     ) -> pl.DataFrame:
         """For paths or frames, which are read and joined as the fit's were."""
         level = TypicalParams(confidence=confidence).confidence
-        return self.predictor.answer(self._source(data, reading, options, join), level)
+        source = new_rows.source_of(self.predictor.recipe, data, options, join, **reading)
+        return self.predictor.answer(source, level)
 
     @plain_errors()
     def savings(
@@ -123,7 +121,7 @@ class Model(Forwarding):
         own, reading = _apart(settings, SavingsParams)
         chosen = plain.merged(SavingsParams, own, params)
         if data:
-            source = self._source(data, reading, options, join)
+            source = new_rows.source_of(self.predictor.recipe, data, options, join, **reading)
         elif options or join or plain.apart(reading, *plain.READING)[0]:
             raise InputError("Settings for reading and joining need data. Give paths or frames.")
         else:
@@ -150,11 +148,6 @@ class Model(Forwarding):
             baseline.fit, later.fit, table, chosen, given.names_of(weather)
         )
         return Saving(found, baseline, later)
-
-    def _source(self, data: Sequence[Any], reading: Plain, options: Options, join: Whole) -> Source:
-        recipe = self.predictor.recipe
-        read, how = plain.for_new_rows(reading, [recipe.target], options, join, recipe.origin.join)
-        return replay.from_files(recipe, given.as_files(data), read, how)
 
     def export(self, format: str, path: AnyPath | None = None) -> str | bytes | Path:
         """The text, or for `xlsx` the bytes. Given a path, they are written there instead."""
@@ -190,12 +183,6 @@ class Model(Forwarding):
         if isinstance(self._held, Predictor):
             return shown.of_predictor(self._held, self.variables)
         return shown.of_model(self._inner(), self.target if self.has_rows else None)
-
-    def __repr__(self) -> str:
-        return self._view().text()
-
-    def _repr_html_(self) -> str:
-        return self._view().html()
 
 
 def _apart(settings: Plain, kind: type[TypicalParams]) -> tuple[Plain, Plain]:
@@ -267,20 +254,18 @@ class Saving(Forwarding):
 
     def report(self, path: AnyPath | None = None, name: str | None = None) -> str | Path:
         """The saving, and then its baseline. Given a path, the page is written there instead."""
-        page = report.render(self._baseline, self._case, name)
-        return delivered(page, path)
+        return delivered(report.render(self._baseline, self._case, name), path)
 
     def export(self, path: AnyPath | None = None) -> bytes | Path:
         """A workbook with live formulas. Given a path, it is written there instead."""
         found = self._found
         if len(found.ledger) > MOST_ROWS:
             raise InputError(TOO_MANY_ROWS)
-        models = [found.baseline.predictor, *([found.after[0].predictor] if found.after else [])]
+        models = [found.baseline.predictor]
+        if found.after:
+            models.append(found.after[0].predictor)
         content = book.write(self.answer, self.params, self._references, models, rows_of(found))
         return delivered(content, path)
 
-    def __repr__(self) -> str:
-        return shown.of_savings(self.answer, self.model.dossier).text()
-
-    def _repr_html_(self) -> str:
-        return shown.of_savings(self.answer, self.model.dossier).html()
+    def _view(self) -> shown.View:
+        return shown.of_savings(self.answer, self.model.dossier)

@@ -9,8 +9,7 @@ from tqdm import tqdm
 from biogp.engine.common import cores
 from biogp.engine.common.problems import InputError
 from biogp.engine.library import shown
-from biogp.engine.library.model import Options
-from biogp.engine.library.shared import AnyPath, Forwarding, delivered, plain_errors
+from biogp.engine.library.shared import AnyPath, Forwarding, Options, delivered, plain_errors
 from biogp.engine.portfolios import answer, members, run, settings, summary
 from biogp.engine.reports import portfolio as report
 from biogp.engine.tables import given
@@ -20,8 +19,11 @@ from biogp.engine.tables.plain import Whole
 class Portfolio(Forwarding):
     """It has the fields of the service's answer: `meters`, `total` and `notes`."""
 
-    def __init__(self, found: answer.Portfolio, files: list[str], name: str | None = None) -> None:
-        self._found, self._files, self._name = found, files, name
+    def __init__(
+        self, found: answer.Portfolio, files: list[str], reading_notes: list[str], name: str | None
+    ) -> None:
+        self._found, self._files = found, files
+        self._reading_notes, self._name = reading_notes, name
 
     def _inner(self) -> answer.Portfolio:
         return self._found
@@ -31,13 +33,11 @@ class Portfolio(Forwarding):
         return summary.as_frame(self._found)
 
     def report(self, path: AnyPath | None = None, name: str | None = None) -> str | Path:
-        return delivered(report.render(self._found, self._files, name or self._name), path)
+        page = report.render(self._found, self._files, self._reading_notes, name or self._name)
+        return delivered(page, path)
 
-    def __repr__(self) -> str:
-        return shown.of_portfolio(self._found).text()
-
-    def _repr_html_(self) -> str:
-        return shown.of_portfolio(self._found).html()
+    def _view(self) -> shown.View:
+        return shown.of_portfolio(self._found)
 
 
 @plain_errors()
@@ -62,6 +62,5 @@ def portfolio(
     outcomes = run.outcomes(table, works, processes or cores.count())
     is_hidden = None if verbose is None else not verbose  # None leaves it to the terminal
     bar = tqdm(outcomes, total=len(works), unit="meter", disable=is_hidden, leave=bool(verbose))
-    return Portfolio(
-        summary.summarised(list(bar), notes), given.names_of(data), chosen.savings.name
-    )
+    found = summary.summarised(list(bar), notes)
+    return Portfolio(found, given.names_of(data), notes, chosen.savings.name)

@@ -1,16 +1,21 @@
 """What the library's objects have in common."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from pydantic import ValidationError
 
 from biogp.engine.common.problems import InputError, explain, file_errors
+from biogp.engine.tables.plain import Whole
+
+if TYPE_CHECKING:
+    from biogp.engine.library.shown import View
 
 AnyPath = str | PathLike[str]
+Options = Whole | Sequence[Whole]
 Content = TypeVar("Content", bound=str | bytes)
 
 
@@ -33,10 +38,19 @@ def delivered(content: Content, path: AnyPath | None) -> Content | Path:
 
 
 class Forwarding:
-    """Has the public attributes of another object too."""
+    """Has the public attributes of another object too, and shows as its view."""
 
     def _inner(self) -> object:
         raise NotImplementedError
+
+    def _view(self) -> "View":
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        return self._view().text()
+
+    def _repr_html_(self) -> str:
+        return self._view().html()
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):  # copying asks for such names before there is an inner object

@@ -47,6 +47,11 @@ class Meter(Member):
     attention: str | None = None
     """Why it is worth a look."""
 
+    @property
+    def checks(self) -> list[Check]:
+        outcome = self.savings or self.problem
+        return outcome.checks if outcome else []
+
 
 class Total(Totals):
     """Of the retrofitted meters that have a saving, less any comparison group's change."""

@@ -46,10 +46,9 @@ def plan(table: Table, given: PortfolioParams) -> Plan:
     """Only what is wrong for every meter is refused here."""
     if table.time is None:
         raise InputError("A portfolio needs a column of dates.")
-    if given.meter_column and given.meter_column in [
-        each.points for each in table.origin.spellings
-    ]:
-        given = given.model_copy(update={"meter_column": None, "targets": []})  # it is wide by now
+    made_wide_by = [each.points for each in table.origin.spellings]
+    if given.meter_column and given.meter_column in made_wide_by:
+        given = given.model_copy(update={"meter_column": None, "targets": []})
     targets, shared, notes = columns.sort(table, given)
     if given.meter_column:
         names = table[given.meter_column]

@@ -100,10 +100,9 @@ def _rank(meter: Meter) -> tuple[bool, int, float]:
 
 def as_frame(portfolio: Portfolio) -> pl.DataFrame:
     """A row a meter, in their order."""
-    lines = []
+    lines, has_group = [], any(meter.comparison for meter in portfolio.meters)
     for meter in portfolio.meters:
         own = meter.savings
-        checks = own.checks if own else meter.problem.checks if meter.problem else []
         line = {
             "meter": meter.meter,
             "comparison": meter.comparison,
@@ -111,12 +110,13 @@ def as_frame(portfolio: Portfolio) -> pl.DataFrame:
             "unit": meter.unit,
         }
         line |= {name: getattr(own, name, None) for name in Totals.model_fields}
-        if any(each.comparison for each in portfolio.meters[-1:]):
+        if has_group:
             line |= {f"net_{name}": getattr(meter.net, name, None) for name in Totals.model_fields}
         for name in ("cost", "carbon"):
             if getattr(portfolio.total, name, None):
                 line[f"avoided_{name}"] = getattr(getattr(own, name, None), "avoided", None)
-        line["checks"] = "; ".join(f"{c.name}: {c.status}" for c in checks if c.status != "pass")
+        doubts = [check for check in meter.checks if check.status != "pass"]
+        line["checks"] = "; ".join(f"{check.name}: {check.status}" for check in doubts)
         line["attention"] = meter.attention
         line["problem"] = meter.problem.detail if meter.problem else None
         lines.append(line)

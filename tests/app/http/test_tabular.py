@@ -12,6 +12,7 @@ def test_lists_that_are_sent_in_batches_are_one_json_object(monkeypatch):
         return "".join([piece async for piece in response.body_iterator])
 
     monkeypatch.setattr(batches, "BATCH_ROWS", 2)
+    monkeypatch.setattr(tabular, "UNSTREAMED_ROWS", 2)
     found = {"prediction": [1.5, None, 3.0], "reason": [None, 'a "]}', None]}
     inputs = {'°C "out"': [1.0, 2.0, None]}
     response = tabular.parallel_lists(pl.DataFrame(found), pl.DataFrame(inputs))

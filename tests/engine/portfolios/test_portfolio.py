@@ -91,3 +91,11 @@ def test_a_meter_that_cannot_be_coarsened_fails_alone():
     assert failed.meter == "m0"
     assert "share their stamps" in failed.problem.detail
     assert sound.savings.fraction == pytest.approx(0.1, abs=0.01)
+
+
+def test_the_report_leads_with_what_the_total_leaves_out_and_ends_with_how_files_were_read():
+    wide, weather, _ = simulate(2)
+    found = run(wide.with_columns(m1=pl.when(pl.col("date").dt.year() < 2023).then("m1")), weather)
+    first, _, rest = found.report().partition("<h2>")
+    assert "The total leaves out 1 meter" in first and "may use" not in first
+    assert "each baseline may use" in rest.partition("How the files were read")[2]

@@ -60,10 +60,11 @@ class Pool:
                 is_sound = helper.is_fit
             finally:
                 self._lent.remove(helper)
-                if not is_sound:
+                if is_sound:
+                    self._idle.append(helper)
+                else:
                     helper.end()
-                    helper = Helper(self._most_bytes)
-                self._idle.insert(len(self._idle) if is_sound else 0, helper)
+                    self._idle.insert(0, Helper(self._most_bytes))
 
     def _borrowed(self) -> Helper:
         """The one that was used last, since it has loaded most."""

@@ -66,22 +66,22 @@ class Apart:
         if _seems_light(scope):
             with suppress(HeavyError):
                 return await self.app(scope, receive, send)
-        request = Request(scope, receive)
         try:
-            reply, body = await self._answered(request)
+            reply, body = await self._answered(Request(scope, receive))
         except ClientDisconnect:
             return None
         except (InputError, HTTPException, OSError, DiedError) as error:
-            return await (await problems.answer(request, error))(scope, receive, send)
+            return await problems.answer_to(error)(scope, receive, send)
         scope["route_name"] = reply.route
         with body:
             if reply.queued:
                 self.wake(reply.queued)
             if reply.status == 500:
-                await (await problems.answer(request, DiedError()))(scope, receive, send)
-            elif not (reply.status == 202 and await self._waited(scope, receive, send, reply)):
-                with suppress(TimeoutError):
-                    await _pass_on(reply, body, send)
+                return await problems.answer_to(DiedError())(scope, receive, send)
+            if reply.status == 202 and await self._waited(scope, receive, send, reply):
+                return None
+            with suppress(TimeoutError):
+                await _pass_on(reply, body, send)
         return None
 
     async def _answered(self, request: Request) -> tuple[Reply, IO[bytes]]:

@@ -16,6 +16,7 @@ from biogp.engine.tables.options import JoinOptions, ReadOptions
 from biogp.engine.tables.table import rows_by_name
 from biogp.engine.tables.time.join import join
 from biogp.store import datasets, resources, tables
+from biogp.store.resources import Request
 
 router = APIRouter(prefix="/v1/datasets", tags=["datasets"])
 
@@ -28,11 +29,12 @@ def upload_dataset(
     idempotency_key: IdempotencyKey = None,
 ) -> Dataset:
     upload = Upload.from_fields(fields)
-    database, request = service.database, service.request(idempotency_key, *upload.identity())
-    dataset = resources.once(
-        database, tables.Dataset, request, lambda: upload.save(database, upload.table(), request)
-    )
-    return _created(dataset, response)
+
+    def create(request: Request) -> tables.Dataset:
+        return upload.save(service.database, upload.table(), request)
+
+    row = service.once(tables.Dataset, idempotency_key, upload.identity(), create)
+    return _created(row, response)
 
 
 class JoinRequest(JoinOptions):
@@ -48,14 +50,15 @@ def join_datasets(
     idempotency_key: IdempotencyKey = None,
 ) -> Dataset:
     """Join by time: finer datasets are averaged into the periods, and coarser ones repeated."""
-    database, request = service.database, service.request(idempotency_key, body.model_dump_json())
+    database = service.database
 
-    def create() -> tables.Dataset:
+    def create(request: Request) -> tables.Dataset:
         options = JoinOptions.model_validate(body.model_dump(exclude={"datasets"}))
         table = join([datasets.load(database, id) for id in body.datasets], options)
         return datasets.save_joined(database, body.datasets, table, request)
 
-    return _created(resources.once(database, tables.Dataset, request, create), response)
+    row = service.once(tables.Dataset, idempotency_key, [body.model_dump_json()], create)
+    return _created(row, response)
 
 
 class Rereading(Strict):
@@ -81,15 +84,15 @@ def read_again(
 ) -> Dataset:
     """A new dataset from the same files, with other options."""
     database = service.database
-    request = service.request(idempotency_key, id, body.model_dump_json(exclude_unset=True))
 
-    def create() -> tables.Dataset:
+    def create(request: Request) -> tables.Dataset:
         files, origin = datasets.originals(database, id)
         files, table = read_files_again(files, origin, body.options, body.join, body.first)
         names, contents = zip(*files, strict=True)
         return datasets.save(database, names, contents, table, request)
 
-    return _created(resources.once(database, tables.Dataset, request, create), response)
+    identity = id, body.model_dump_json(exclude_unset=True)
+    return _created(service.once(tables.Dataset, idempotency_key, identity, create), response)
 
 
 def _created(dataset: tables.Dataset, response: Response) -> Dataset:

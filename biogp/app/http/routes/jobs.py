@@ -10,6 +10,7 @@ from fastapi.sse import EventSourceResponse, ServerSentEvent
 
 from biogp.app.http import dossiers
 from biogp.app.http.service import (
+    CANCEL_SECONDS,
     MAY_WAIT,
     Cursor,
     IdempotencyKey,
@@ -20,7 +21,7 @@ from biogp.app.http.service import (
     accepted,
 )
 from biogp.app.http.statuses import described
-from biogp.app.http.uploads import Fields, FitUpload, FormFields
+from biogp.app.http.uploads import FitUpload, FormFields
 from biogp.app.schemas import Items, Job, Model, Page
 from biogp.engine.fitting.outlook import Outlook
 from biogp.engine.params.fit import FitParams
@@ -31,11 +32,10 @@ from biogp.engine.reports.charts.spec import Plot
 from biogp.engine.search.progress import Generation
 from biogp.store import datasets, jobs, models, resources, tables
 from biogp.store.database import UNAVAILABLE
-from biogp.store.resources import NotFoundError
+from biogp.store.resources import NotFoundError, Request
 from biogp.store.tables import UNFINISHED
 
 EVENT_SECONDS = 0.4
-CANCEL_SECONDS = 60  # longer than a lease, in case the job's worker is dead
 ENDED: dict[int | str, dict[str, Any]] = {
     200: {"model": Job, "description": "The job ended within `Prefer: wait`."}
 }
@@ -82,24 +82,18 @@ def fit(
     idempotency_key: IdempotencyKey = None,
 ) -> Job:
     """Upload a table and start a job on it."""
-    return _accepted(_submit_upload(fields, service, idempotency_key), service, response)
+    upload, database = FitUpload.from_fields(fields), service.database
+    target, given = upload.target, upload.params
 
-
-def _submit_upload(fields: Fields, service: Service, key: str | None) -> tables.Job:
-    upload = FitUpload.from_fields(fields)
-    database, request = service.database, service.request(key, *upload.identity())
-
-    def submit() -> tables.Job:
+    def submit(request: Request) -> tables.Job:
         service.check_room(1)
-        table = upload.table(upload.params.where)
-        start = models.start_of(database, upload.params)
-        params = prepare(table, upload.target, upload.params, start).params
-        with upload.saved_for_work(database, table, service.request(None)) as dataset:
-            return jobs.submit(
-                database, dataset, upload.target, params, request, start, upload.params
-            )
+        table, start = upload.table(given.where), models.start_of(database, given)
+        params = prepare(table, target, given, start).params
+        with upload.saved_for_work(database, table) as dataset:
+            return jobs.submit(database, dataset, target, params, request, start, given)
 
-    return resources.once(database, tables.Job, request, submit)
+    row = service.once(tables.Job, idempotency_key, upload.identity(), submit)
+    return _accepted(row, service, response)
 
 
 @router.post("/jobs", status_code=202, responses=ENDED, dependencies=[MAY_WAIT])
@@ -110,15 +104,16 @@ def submit_job(
     idempotency_key: IdempotencyKey = None,
 ) -> Job:
     """Start a job on a stored dataset."""
-    database, request = service.database, service.request(idempotency_key, body.model_dump_json())
+    database = service.database
 
-    def submit() -> tables.Job:
+    def submit(request: Request) -> tables.Job:
         service.check_room(1)
         table, start = datasets.load(database, body.dataset), models.start_of(database, body.params)
         params = prepare(table, body.target, body.params, start).params
         return jobs.submit(database, body.dataset, body.target, params, request, start, body.params)
 
-    return _accepted(resources.once(database, tables.Job, request, submit), service, response)
+    row = service.once(tables.Job, idempotency_key, [body.model_dump_json()], submit)
+    return _accepted(row, service, response)
 
 
 @router.post("/jobs/outlook")

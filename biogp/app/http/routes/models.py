@@ -7,6 +7,7 @@ from fastapi import APIRouter, Depends, Request, Response
 from fastapi.responses import HTMLResponse
 
 from biogp.app.http import dossiers, new_rows, tabular
+from biogp.app.http.row_requests import PREDICT, PredictBody, PredictUpload
 from biogp.app.http.service import ServiceOf
 from biogp.app.schemas import Model, Predictions
 from biogp.engine.library import exports
@@ -49,10 +50,8 @@ def export_model(id: str, format: ExportFormat, model: Stored, service: ServiceO
     """`saved` is the JSON model with the fit's rows, for Python and the command line."""
     suffix, media_type, _ = exports.EXPORTS[format]
     content = exports.write(format, model.predictor, lambda: dossiers.gather(service.database, id))
-    raw = content.encode() if isinstance(content, str) else content
-    return tabular.attachment(
-        raw, tabular.file_name(dossiers.title(service.database, model), "model", suffix), media_type
-    )
+    name = tabular.file_name(dossiers.title(service.database, model), "model", suffix)
+    return tabular.attachment(content, name, media_type)
 
 
 @router.get("/diagnostics")
@@ -71,25 +70,23 @@ def get_plots(id: str, service: ServiceOf) -> report.Plots:
     "/predict",
     response_model=Predictions,
     responses=tabular.ALSO_CSV,
-    openapi_extra=new_rows.PREDICT.openapi(),
+    openapi_extra=PREDICT.openapi(),
 )
 async def predict_rows(model: Stored, request: Request, service: ServiceOf) -> Response:
     """Null with a `reason` where there is no answer. CSV on `Accept: text/csv`."""
     as_csv = "text/csv" in request.headers.get("accept", "")
 
-    def predict(given: new_rows.PredictBody | new_rows.PredictUpload) -> Response:
+    def predict(given: PredictBody | PredictUpload) -> Response:
         source = new_rows.source_of(given, model, service.database)
         found, inputs = model.predictor.answer(source, given.confidence), None
         if given.details:
             outside, inputs = details(model.formula, source)
             found = found.with_columns(outside)
-        return (
-            tabular.csv(tabular.beside(found, inputs))
-            if as_csv
-            else tabular.parallel_lists(found, inputs)
-        )
+        if as_csv:
+            return tabular.csv(tabular.beside(found, inputs))
+        return tabular.parallel_lists(found, inputs)
 
-    return await new_rows.PREDICT.answer(request, predict)
+    return await PREDICT.answer(request, predict)
 
 
 @router.get("/report", response_class=HTMLResponse)

@@ -8,8 +8,8 @@ from fastapi.responses import HTMLResponse
 from pydantic.json_schema import SkipJsonSchema
 
 from biogp.app.http import dossiers, tabular
-from biogp.app.http.routes.jobs import CANCEL_SECONDS
 from biogp.app.http.service import (
+    CANCEL_SECONDS,
     MAY_WAIT,
     Cursor,
     IdempotencyKey,
@@ -81,29 +81,29 @@ async def submit_portfolio(
 
 def _from_json(text: bytes, service: Service, key: str | None) -> tables.Study:
     body = PortfolioBody.model_validate_json(text)
-    database, request = service.database, service.request(key, body.model_dump_json())
+    database = service.database
 
-    def submit() -> tables.Study:
+    def submit(request: resources.Request) -> tables.Study:
         table = datasets.load(database, body.dataset)
         plan = members.plan(table, body)
         service.check_room(len(plan.works))
         return portfolios.submit(database, body.dataset, table, plan, body, request)
 
-    return resources.once(database, tables.Study, request, submit)
+    return service.once(tables.Study, key, [body.model_dump_json()], submit)
 
 
 def _from_form(fields: Fields, service: Service, key: str | None) -> tables.Study:
     upload = PortfolioUpload.from_fields(fields)
-    database, request = service.database, service.request(key, *upload.identity())
+    database = service.database
 
-    def submit() -> tables.Study:
+    def submit(request: resources.Request) -> tables.Study:
         table = upload.table()
         plan = members.plan(table, upload.portfolio)
         service.check_room(len(plan.works))
-        with upload.saved_for_work(database, table, service.request(None)) as dataset:
+        with upload.saved_for_work(database, table) as dataset:
             return portfolios.submit(database, dataset, table, plan, upload.portfolio, request)
 
-    return resources.once(database, tables.Study, request, submit)
+    return service.once(tables.Study, key, upload.identity(), submit)
 
 
 def _summary(database: Database, row: tables.Study) -> PortfolioSummary:
@@ -144,12 +144,13 @@ async def get_portfolio(
 @router.get("/{id}/report", response_class=HTMLResponse)
 def get_portfolio_report(id: str, service: ServiceOf, name: dossiers.Name = None) -> Response:
     """One self-contained page that prints well."""
-    portfolio = _described(service.database, studies.fetch(service.database, id, "portfolio"))
+    row = studies.fetch(service.database, id, "portfolio")
+    portfolio = _described(service.database, row)
     if portfolio.status in tables.UNFINISHED:
         raise ConflictError("The portfolio has not ended. Wait for it, or cancel it.")
     files = dossiers.files_of(service.database, portfolio.dataset)
     name = name or portfolio.params.get("savings", {}).get("name")
-    html = report.render(portfolio, files, name)
+    html = report.render(portfolio, files, (row.portfolio or {})["notes"], name)
     return tabular.page(html, tabular.file_name(name or words.stem(files), "report", "html"))
 
 

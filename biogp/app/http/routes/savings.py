@@ -7,9 +7,9 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import HTMLResponse
 from pydantic import computed_field
 
-from biogp.app.http import dossiers, new_rows, tabular
-from biogp.app.http.new_rows import SAVINGS, TYPICAL
+from biogp.app.http import dossiers, new_rows, row_requests, tabular
 from biogp.app.http.routes.models import Stored
+from biogp.app.http.row_requests import SAVINGS, TYPICAL
 from biogp.app.http.service import Cursor, IdempotencyKey, Limit, Service, ServiceOf
 from biogp.app.schemas import Page, Savings, SavingsSummary
 from biogp.engine.buildings.savings import reckon
@@ -26,8 +26,8 @@ from biogp.store import models, resources, savings, tables
 from biogp.store.database import Database
 from biogp.store.models import StoredModel
 
-Metered = new_rows.SavingsBody | new_rows.SavingsUpload
-Typical = new_rows.TypicalBody | new_rows.TypicalUpload
+Metered = row_requests.SavingsBody | row_requests.SavingsUpload
+Typical = row_requests.TypicalBody | row_requests.TypicalUpload
 ModelId = Annotated[
     str | None, Query(pattern="^[0-9a-f]{24}$", description="Only the savings that use this model.")
 ]
@@ -50,27 +50,29 @@ def _reckoned(database: Database, model: StoredModel, given: Metered) -> reckon.
 def _store_metered(
     service: Service, model: StoredModel, key: str | None, given: Metered
 ) -> PlottedSavings:
-    database, request = service.database, service.request(key, model.id, *given.identity())
+    database = service.database
 
-    def save() -> tables.Saving:
+    def save(request: resources.Request) -> tables.Saving:
         return savings.save(database, _reckoned(database, model, given), request, model)
 
-    return PlottedSavings.stored(resources.once(database, tables.Saving, request, save))
+    row = service.once(tables.Saving, key, [model.id, *given.identity()], save)
+    return PlottedSavings.stored(row)
 
 
 def _store_typical(
     service: Service, model: StoredModel, key: str | None, given: Typical
 ) -> PlottedSavings:
-    database, request = service.database, service.request(key, model.id, *given.identity())
+    database = service.database
 
-    def save() -> tables.Saving:
+    def save(request: resources.Request) -> tables.Saving:
         after = models.load(database, given.after)
         weather = new_rows.weather_of(given, database)
         fits = models.fit_of(database, model), models.fit_of(database, after)
         found = typical_year(*fits, weather, given, new_rows.files_of(given, model, database))
         return savings.save(database, found, request, model, after)
 
-    return PlottedSavings.stored(resources.once(database, tables.Saving, request, save))
+    row = service.once(tables.Saving, key, [model.id, *given.identity()], save)
+    return PlottedSavings.stored(row)
 
 
 @router.post("/models/{id}/savings", openapi_extra=SAVINGS.openapi())

@@ -1,5 +1,6 @@
 """Studies: targets x variants x repeats, as ordinary jobs."""
 
+from functools import partial
 from typing import Annotated, Any, Self
 
 from fastapi import APIRouter, Header, Response
@@ -7,8 +8,8 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import Field, model_validator
 
 from biogp.app.http import tabular
-from biogp.app.http.routes.jobs import CANCEL_SECONDS
 from biogp.app.http.service import (
+    CANCEL_SECONDS,
     MAY_WAIT,
     Cursor,
     IdempotencyKey,
@@ -56,21 +57,22 @@ def _submit(body: StudyRequest, service: Service, request: resources.Request) ->
     starts = [models.start_of(service.database, variant) for variant in body.variants]
     for target in body.targets:
         for variant, start in zip(body.variants, starts, strict=True):
-            others = [
-                name for name in body.targets if name not in (target, *(variant.inputs or ()))
-            ]
-            params = variant.model_copy(
-                update={"exclude": [*dict.fromkeys(variant.exclude + others)]}
-            )
-            if not cells or (len(cells) + 1) * len(table) * table.frame.width <= PREPARED_VALUES:
+            params = _without_other_targets(variant, target, body.targets)
+            values = (len(cells) + 1) * len(table) * table.frame.width
+            if not cells or values <= PREPARED_VALUES:
                 params = prepare(table, target, params, start).params
             else:
                 check_columns(table, target, params)
             cells.append((target, params, start))
     variants = [each.model_dump(mode="json", exclude_unset=True) for each in body.variants]
-    return studies.submit(
-        service.database, body.model_dump() | {"variants": variants}, cells, request
-    )
+    plan = body.model_dump() | {"variants": variants}
+    return studies.submit(service.database, plan, cells, request)
+
+
+def _without_other_targets(params: FitParams, target: str, targets: list[str]) -> FitParams:
+    kept = target, *(params.inputs or ())
+    excluded = params.exclude + [name for name in targets if name not in kept]
+    return params.model_copy(update={"exclude": list(dict.fromkeys(excluded))})
 
 
 async def _after(seconds: float, id: str, service: Service) -> Study:
@@ -90,10 +92,10 @@ def submit_study(
     response: Response,
     idempotency_key: IdempotencyKey = None,
 ) -> Study:
-    database, request = service.database, service.request(idempotency_key, body.model_dump_json())
-    row = resources.once(database, tables.Study, request, lambda: _submit(body, service, request))
+    submit = partial(_submit, body, service)
+    row = service.once(tables.Study, idempotency_key, [body.model_dump_json()], submit)
     service.wake(len(row.targets) * len(row.variants) * row.repeats)
-    study = describe(database, row)
+    study = describe(service.database, row)
     return accepted(study, f"{router.prefix}/{row.id}", study.status, response)
 
 
