@@ -15,9 +15,7 @@ from biogp.engine.common.garbage import without_collections
 from biogp.engine.fitting import second_process
 from biogp.engine.search.runtime import cache, jit
 
-# These share most of their kernels, which a process translates only once. They take longer than
-# all the other entries together.
-BEARING = ("breed", "plant")
+LONGEST = "breed"  # it takes longer to compile than all the other entries together
 OF_GP = ("evolve",)
 log = logging.getLogger(__name__)
 
@@ -43,11 +41,10 @@ def _not_loaded(names: list[str]) -> list[str]:
 
 
 def _share_out(names: list[str]) -> None:
-    own = [name for name in names if name in BEARING]
-    others = [name for name in names if name not in BEARING]
-    if own and others and cores.count() > 1:
+    others = [name for name in names if name != LONGEST]
+    if LONGEST in names and others and cores.count() > 1:
         with suppress(OSError), second_process.compiling(others) as process:
-            _compile(own)
+            _compile([LONGEST])
             process.wait()
     _compile(names)
 

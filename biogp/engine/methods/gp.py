@@ -36,7 +36,7 @@ def search(train: Rows, validation: Rows, params: FitParams, monitor: Monitor) -
     lane.stream = np.uint64(np.random.default_rng(params.seed).integers(2**63))
     champion = Champion.zero()
     champion.validation_error = champion.training_rmse = best_error = math.inf
-    first_slot = allocation.first_pool_slot(world.rules, lanes=1)
+    first_slot = world.rules.first_pool_slot
     trees = Trees(first_slot, len(train), np.full(population, math.inf), champion)
     customs = list(define(params.custom_functions).values())
     champions: list[Formula] = []

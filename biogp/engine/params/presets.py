@@ -98,7 +98,7 @@ DEFAULT = Preset(
         *("add", "sub", "mul", "div", "square", "sqrt"),
         *("log", "exp", "sin", "cos", "tanh", "abs", "max", "min"),
     ),
-    search=Search(depth=16, roots=28, prey=80, predators=15, first_phase=3, rates=STARTING_RATES),
+    search=Search(depth=16, roots=28, prey=40, predators=8, first_phase=3, rates=STARTING_RATES),
     target_prey_share=1.0,
     suits_data=True,
     weighs_functions=True,

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from biogp.engine.common.arrays import Floats
+from biogp.engine.common.arrays import Floats, Integers
 from biogp.engine.common.stopping import checkpoint
 from biogp.engine.formula.custom import define
 from biogp.engine.formula.evaluate import Evaluator
@@ -17,6 +17,7 @@ from biogp.engine.params.fit import FitParams
 from biogp.engine.search.runtime import state
 from biogp.engine.search.runtime.state import (
     BLOCK,
+    RAW_SLOTS,
     SCRATCH_SLOTS,
     Birth,
     Individual,
@@ -40,7 +41,6 @@ POOL_BYTES = 400 << 20  # bounds an island's memory on a long table
 MAX_POOL_SLOTS = 40_000  # and on a short one, where a term's record outweighs its column
 MAX_ARCHIVE = 1000  # one for each size, up to the largest `max_size`
 UNBOUNDED_SIZE = 2**31
-RAW_SLOTS = 2
 LANE_SLOTS = RAW_SLOTS + SCRATCH_SLOTS
 REGISTERS = 2 * BLOCK * (state.MAX_NODES // 2 + 2)  # two blocks for each level of the deepest stack
 CUSTOM_ODDS = 3  # a user who defines a function expects it to matter
@@ -73,6 +73,10 @@ def make_world(rows: Rows, terminals: list[Terminal], params: FitParams, lanes: 
         variable.kurtosis = _allowed_kurtosis(values, rows)
         variable.slopes[: len(terminal.slopes)] = terminal.slopes
         variable.samples[:] = values[samples]
+        world.bins[slot, : len(rows)] = bins = _bins(values)
+        means = np.bincount(bins, values) / np.bincount(bins)
+        variable.bins = len(means)
+        variable.bin_means[:] = np.pad(means, (0, state.BINS - len(means)), "edge")
     return world
 
 
@@ -86,12 +90,14 @@ def blank_world(rows: Rows, inputs: int, params: FitParams, lanes: int) -> World
     rules.target = 2 * inputs
     rules.root_weights = rules.target + 1
     pool_slots = min(POOL_BYTES // (VALUE_BYTES * rules.rows), MAX_POOL_SLOTS)
-    slots = first_pool_slot(rules, lanes) + pool_slots
+    rules.first_pool_slot = _first_slot_of(rules, lanes)
+    slots = rules.first_pool_slot + pool_slots
     memory = _aligned_zeros(slots * rules.rows + lanes * REGISTERS)
     terms = Term.zeros(slots)
     terms[rules.target].unit = 1
     par = np.ones((params.max_size or 0) + 1)
-    world = World(rules, memory, terms, Input.zeros(inputs), par, rivals=np.zeros((0, 0), bool))
+    bins, rivals = np.zeros((inputs, rules.rows), np.uint8), np.zeros((0, 0), bool)
+    world = World(rules, memory, terms, Input.zeros(inputs), bins, par, rivals)
 
     columns, roots = columns_of(world), np.sqrt(rows.weights / rows.weights.sum())
     columns[rules.root_weights, : len(rows)] = roots
@@ -105,8 +111,8 @@ def columns_of(world: World) -> Memory:
     return world.memory[: slots * rows].reshape(slots, rows)
 
 
-def first_pool_slot(rules: Rules, lanes: int) -> int:
-    return rules.root_weights + 1 + lanes * LANE_SLOTS
+def _first_slot_of(rules: Rules, lane: int) -> int:
+    return rules.root_weights + 1 + lane * LANE_SLOTS
 
 
 def _aligned_zeros(count: int) -> Memory:
@@ -114,6 +120,16 @@ def _aligned_zeros(count: int) -> Memory:
     memory = np.zeros(count + CACHE_LINE_BYTES // VALUE_BYTES, np.float32)
     bytes_to_next_line = -memory.ctypes.data % CACHE_LINE_BYTES
     return memory[bytes_to_next_line // VALUE_BYTES :]
+
+
+def _bins(values: Floats) -> Integers:
+    """A bin for each value if there are few, and otherwise for about as many rows each."""
+    _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
+    if len(counts) <= state.BINS:
+        return places
+    middles = (np.cumsum(counts) - counts / 2) / len(values)
+    bins: Integers = np.unique((state.BINS * middles).astype(int), return_inverse=True)[1]
+    return bins[places]
 
 
 def _allowed_kurtosis(values: Floats, rows: Rows) -> float:
@@ -138,6 +154,10 @@ def _rules(rows: Rows, params: FitParams) -> Rules:
     rules.guards_terms = preset.guards_terms
     rules.minimises_size = preset.objective == "size"
     rules.hunts_on_log_error = preset.hunts_on_log_error
+    rules.archive_breeds = preset.archive_breeds
+    rules.adapts_rates = preset.adapts_rates
+    rules.founders, rules.target_prey = search.prey or 0, search.target_prey or 0
+    rules.immigrants = round(rules.founders * preset.immigrant_share)
     rules.constant_share = preset.constant_share
     rules.directions = len(rows.directions)
     rules.max_size = params.max_size or UNBOUNDED_SIZE
@@ -177,7 +197,7 @@ def _add_functions(rules: Rules, params: FitParams, weighed: bool) -> None:
 def make_lanes(world: World, count: int) -> list[Lane]:
     lanes = list(Lane.zeros(count))
     for index, lane in enumerate(lanes):
-        lane.raw = first_pool_slot(world.rules, index)
+        lane.raw = _first_slot_of(world.rules, index)
         lane.slots = lane.raw + RAW_SLOTS
         lane.registers = len(world.terms) * world.rules.rows + index * REGISTERS
     return lanes

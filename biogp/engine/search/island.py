@@ -10,21 +10,17 @@ from biogp.engine.formula.custom import define
 from biogp.engine.formula.tree import Formula
 from biogp.engine.front.links import Link
 from biogp.engine.inputs.rows import Rows
-from biogp.engine.params import presets
 from biogp.engine.params.fit import FitParams
 from biogp.engine.search import allocation
-from biogp.engine.search.population import births, survival
-from biogp.engine.search.population.adapt import adapt
+from biogp.engine.search.population import generation
 from biogp.engine.search.population.breed import breed
+from biogp.engine.search.population.generation import ARRIVAL, FOUNDING, PHASE_ONE, PHASE_TWO
 from biogp.engine.search.population.guesses import terms_of
-from biogp.engine.search.population.lattice import move
-from biogp.engine.search.population.plant import plant
 from biogp.engine.search.runtime.records import Array
-from biogp.engine.search.runtime.state import SCRATCH_SLOTS, Individual, World
+from biogp.engine.search.runtime.state import NOBODY, PREDATOR, Individual, World
 from biogp.engine.search.trees.coding import decode, encode_term
 from biogp.engine.search.trees.terminals import Terminal
 
-IMMIGRATION_PERIOD = 10  # generations, as in the paper
 NO_BOUND = 0  # on size, beyond the one in the params
 
 
@@ -44,12 +40,9 @@ class Island:
         assert search.prey and search.target_prey and search.predators
         self.params = params
         self.terminals = terminals
-        self._preset = presets.of(params)
         self._link = link
         self._threads = threads
         self._customs = list(define(params.custom_functions).values())
-        self._prey, self._target_prey = search.prey, search.target_prey
-        self._generation = 0
         self._first_phase = search.first_phase or 0
 
         linked = link.rows(rows)
@@ -58,7 +51,6 @@ class Island:
         lanes = params.threads or 1
         self.world = world or allocation.make_world(linked, terminals, params, lanes)
         self._lanes = allocation.make_lanes(self.world, lanes)
-        self._first_slot = allocation.first_pool_slot(self.world.rules, lanes)
         most_prey = max(search.prey, search.target_prey)
         self.lattice = allocation.make_lattice(most_prey, search.predators, random)
         self.population = allocation.make_population(self.world, self.lattice, random)
@@ -66,54 +58,34 @@ class Island:
 
     def step(self, evaluations: int) -> tuple[int, int]:
         """Run a generation within a budget. Return the evaluations and attempts that it spent."""
-        evaluations_before, attempts_before = self.tally.evaluations, self.attempts
-        if not (self._generation and self.tally.prey):
-            births.plan_founders(self.population, self._prey)
-            self._give_birth(evaluations)
-        elif self._generation <= self._first_phase:
-            self._minimise_error(evaluations)
+        tally = self.tally
+        evaluations_before, attempts_before = tally.evaluations, tally.attempts
+        if not (tally.generation and tally.prey):
+            phase = FOUNDING
         else:
-            self._chase(evaluations)
-        adapt(self.world, self.population, self._preset.adapts_rates)
-        self._generation += 1
-        return self.tally.evaluations - evaluations_before, self.attempts - attempts_before
+            phase = PHASE_ONE if tally.generation <= self._first_phase else PHASE_TWO
+        generation.begin(self.world, self.population, self.lattice, phase, evaluations)
+        self._breed()
+        generation.end(self.world, self.population, self.lattice, phase, evaluations)
+        if phase == PHASE_ONE and self.best_error() <= (self.params.search.error_level or 0):
+            self._first_phase = tally.generation - 1
+        return tally.evaluations - evaluations_before, tally.attempts - attempts_before
 
-    def _minimise_error(self, evaluations: int) -> None:
-        births.plan_tournaments(self.population, self._prey)
-        self._give_birth(evaluations)
-        survival.truncate(self.population, self.lattice, self._prey)
-        if self.best_error() <= (self.params.search.error_level or 0):
-            self._first_phase = self._generation
-
-    def _chase(self, evaluations: int) -> None:
-        population, lattice, preset = self.population, self.lattice, self._preset
-        move(population, lattice)
-        if self._generation % IMMIGRATION_PERIOD == 0:
-            survival.purge(population, lattice)
-            births.plan_founders(population, round(self._prey * preset.immigrant_share))
-        if preset.archive_breeds:
-            births.plan_returns(population, self._prey)
-        births.plan_matings(population, lattice)
-        self._give_birth(evaluations)
-        survival.rank(population)
-        survival.hunt(self.world, population, lattice, self._target_prey)
-
-    def _give_birth(self, evaluations: int) -> None:
+    def _breed(self) -> None:
         world, population = self.world, self.population
-        births.reserve(world, population, self._first_slot, evaluations)
         others = [self._threads.submit(breed, world, population, lane) for lane in self._lanes[1:]]
         breed(world, population, self._lanes[0])
         for other in others:
             other.result()
-        survival.settle(world, population, self.lattice, evaluations)
 
     def restart(self, max_size: int = NO_BOUND) -> None:
         """Set the archive aside, and begin again with no prey, perhaps under a tighter bound."""
         self.population.retired[:] = self.population.archive
         self.tally.retired = self.tally.archive
         self.tally.archive = 0
-        self._generation = 0
-        survival.truncate(self.population, self.lattice, 0)
+        self.tally.generation = self.tally.prey = 0
+        cells = np.asarray(self.lattice.cells)
+        cells[cells != PREDATOR] = NOBODY
         self._bound(max_size)
 
     def plant(self, formulas: Sequence[Formula]) -> None:
@@ -123,20 +95,19 @@ class Island:
         """
         if not formulas:
             return
-        world, population, lane = self.world, self.population, self._lanes[0]
-        births.plan_founders(population, len(formulas))
-        births.reserve(world, population, self._first_slot, len(formulas))
-        for place, formula in enumerate(formulas[: self.tally.births]):
-            terms = terms_of(formula, self._link)[:SCRATCH_SLOTS]
+        world, population = self.world, self.population
+        generation.begin(world, population, self.lattice, ARRIVAL, len(formulas))
+        for birth, formula in zip(population.births[: self.tally.births], formulas, strict=False):
+            terms = terms_of(formula, self._link)
             encoded = [encode_term(term, self.terminals, world.rules) for term in terms]
-            usable = [nodes for nodes in encoded if nodes]
-            for slot, nodes in enumerate(usable, lane.slots):
-                term = world.terms[slot]
+            usable = [nodes for nodes in encoded if nodes][: world.rules.max_terms]
+            birth.given = len(usable)
+            for place, nodes in enumerate(usable, birth.first_free):
+                term = world.terms[population.free[place]]
                 term.length = len(nodes)
-                for index, node in enumerate(nodes):
-                    term.nodes[index] = node
-            plant(world, population, lane, place, len(usable))
-        survival.settle(world, population, self.lattice, 0)
+                term.nodes[: len(nodes)] = nodes
+        self._breed()
+        generation.end(world, population, self.lattice, ARRIVAL, 0)
 
     def recall(self) -> bool:
         """Bring back what `restart` set aside, as if newly born. False if that was nothing."""
@@ -151,13 +122,14 @@ class Island:
             birth.evaluations = 0
         tally.births = tally.retired
         tally.retired = 0
-        survival.settle(self.world, population, self.lattice, 0)
+        generation.end(self.world, population, self.lattice, ARRIVAL, 0)
         return True
 
     def _bound(self, max_size: int) -> None:
         assert self.params.max_size is not None
         most = max(self.params.max_size - self._link.size, 1)
         self.world.rules.max_size = most if max_size == NO_BOUND else min(max_size, most)
+        self.world.rules.seeks_law = max_size != NO_BOUND
         self.world = self.world._replace(par=np.ones(self.world.rules.max_size + 1))
 
     @property

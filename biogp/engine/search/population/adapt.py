@@ -4,15 +4,15 @@ import math
 
 from numpy import float32 as f32
 
-from biogp.engine.search.runtime.jit import entry
+from biogp.engine.search.runtime.jit import kernel
 from biogp.engine.search.runtime.random_numbers import uniform
 from biogp.engine.search.runtime.state import Population, World
 
 LOWEST_RATE, HIGHEST_RATE = 0.1, 0.33  # the published range
 
 
-@entry
-def adapt(world: World, population: Population, adaptive: bool) -> None:
+@kernel
+def adapt(world: World, population: Population) -> None:
     """Measure diversity and entropy. If both fell, and the search adapts, draw new rates."""
     tally, members, prey = population.tally, population.members, population.prey
     if not tally.prey:
@@ -28,7 +28,7 @@ def adapt(world: World, population: Population, adaptive: bool) -> None:
     best = math.sqrt(members[prey[0]].error)
     worst = math.sqrt(members[prey[tally.prey - 1]].error)
     diversity = (worst - mean) / (worst - best) if worst > best else math.nan
-    if adaptive and diversity < tally.diversity and entropy < tally.entropy:
+    if world.rules.adapts_rates and diversity < tally.diversity and entropy < tally.entropy:
         rates = world.rules.rates
         for mutation in range(len(rates)):
             rates[mutation] = LOWEST_RATE + (HIGHEST_RATE - LOWEST_RATE) * uniform(tally)

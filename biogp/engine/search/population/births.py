@@ -1,13 +1,14 @@
 """Plan a generation's births: who the parents are, and where a child may be stored."""
 
 from biogp.engine.search.population.lattice import random_neighbour
-from biogp.engine.search.runtime.jit import entry, kernel
+from biogp.engine.search.runtime.jit import kernel
 from biogp.engine.search.runtime.random_numbers import bits, random_index
 from biogp.engine.search.runtime.records import Array
 from biogp.engine.search.runtime.state import (
     CHILD,
     FOUNDER,
     NOBODY,
+    PLANTED,
     TUNED,
     Lattice,
     Population,
@@ -30,9 +31,14 @@ def _plan(population: Population, kind: int, parent: int, mate: int, count: int)
         tally.births += 1
 
 
-@entry
+@kernel
 def plan_founders(population: Population, count: int) -> None:
     _plan(population, FOUNDER, 0, 0, count)
+
+
+@kernel
+def plan_plantings(population: Population, count: int) -> None:
+    _plan(population, PLANTED, 0, 0, count)
 
 
 @kernel
@@ -44,7 +50,7 @@ def _tournament(population: Population) -> int:
     return population.prey[place]
 
 
-@entry
+@kernel
 def plan_tournaments(population: Population, count: int) -> None:
     """Phase one: parents are chosen on error alone."""
     if not population.tally.prey:
@@ -53,7 +59,7 @@ def plan_tournaments(population: Population, count: int) -> None:
         _plan(population, CHILD, _tournament(population), _tournament(population), 1)
 
 
-@entry
+@kernel
 def plan_matings(population: Population, lattice: Lattice) -> None:
     """Phase two: each prey that has a neighbour mates with one, and they have two children."""
     for place in range(population.tally.prey):
@@ -64,7 +70,7 @@ def plan_matings(population: Population, lattice: Lattice) -> None:
             _plan(population, CHILD, mate, parent, 1)
 
 
-@entry
+@kernel
 def plan_returns(population: Population, count: int) -> None:
     """Members of the archive, mostly accurate ones, return as parents or have constants tuned."""
     tally, archive = population.tally, population.archive
@@ -82,8 +88,8 @@ def plan_returns(population: Population, count: int) -> None:
             _plan(population, CHILD, parent, mate, LITTER)
 
 
-@entry
-def reserve(world: World, population: Population, first_slot: int, most: int) -> None:
+@kernel
+def reserve(world: World, population: Population, most: int) -> None:
     """Give each birth an unused member and slots for its new terms, or call it off.
 
     Whatever no prey and no member of the archive refers to is unused.
@@ -96,7 +102,7 @@ def reserve(world: World, population: Population, first_slot: int, most: int) ->
     _mark(population, population.archive, tally.archive, slots)
     _mark(population, population.retired, tally.retired, slots)
     population.next_birth[0] = 0
-    member, slot, free = 0, first_slot, 0
+    member, slot, free = 0, world.rules.first_pool_slot, 0
     planned = min(tally.births, most)
     tally.births = 0
     for index in range(planned):

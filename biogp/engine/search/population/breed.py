@@ -7,6 +7,7 @@ from biogp.engine.search.runtime.random_numbers import log_uniform, random_index
 from biogp.engine.search.runtime.state import (
     CHILD,
     FOUNDER,
+    PLANTED,
     ROUNDING_FLOOR,
     SCRATCH_SLOTS,
     TUNED,
@@ -24,6 +25,7 @@ from biogp.engine.search.scoring.least_squares import (
     add_term,
     clear,
     copy_individual,
+    index_of,
     remove_term,
 )
 from biogp.engine.search.scoring.prune import NO_SLOT, over_par, prune_to_par, prune_weak
@@ -32,7 +34,16 @@ from biogp.engine.search.scoring.tune import tune
 from biogp.engine.search.trees.nodes import copy_subtree, pick_cut
 from biogp.engine.search.variation.crossover import crossover
 from biogp.engine.search.variation.grow import grow_ramped
-from biogp.engine.search.variation.moves import MOST_WRAPS, any_term, draft, fresh
+from biogp.engine.search.variation.moves import (
+    INSERT,
+    MOST_WRAPS,
+    TAKE,
+    any_term,
+    draft_blind,
+    draft_guided,
+    draw_move,
+    fresh,
+)
 from biogp.engine.search.variation.mutation import mutate
 from biogp.engine.search.variation.picks import keeps_signs, pick, remove_rivals
 
@@ -44,6 +55,8 @@ DRIFT_NODES, MOST_DRIFT = 10, 0.03
 PRECISION = 2e-4  # of an error; one that may be further off is summed again row by row
 TUNING_STEPS = 3  # in one birth; a model that still gains is drawn again
 DAMPINGS = (0.01, 10.0)  # of the first step, drawn anew each time, since no one value suits all
+PROMISING = 1.05  # times par, under which the constants of a guided move's term are tuned
+NEW_DAMPINGS = (0.01, 1.0)  # for those, which start near their best
 DAMPING_FALL = 3  # after a step that gains, as in Levenberg-Marquardt
 CHUNK = 10  # births in a row for one lane: a litter shares its parent's columns in the cache
 
@@ -69,14 +82,16 @@ def _bear(world: World, population: Population, lane: Lane, birth: Birth) -> Non
         viable = _found(world, lane)
     elif birth.kind == TUNED:
         viable = _retune(world, lane, parent)
+    elif birth.kind == PLANTED:
+        viable = _plant(world, population, lane, birth)
     elif world.rules.adds_terms:
         viable = _vary(world, lane, parent, mate)
     else:
         viable = _cross(world, lane, parent, mate)
-    birth.viable = viable and confirm(world, lane, birth, parent)
+    birth.viable = viable and _confirm(world, lane, birth, parent)
     birth.evaluations = lane.evaluations
     if birth.viable:
-        keep(world, population, lane, birth)
+        _keep(world, population, lane, birth)
 
 
 @kernel
@@ -110,6 +125,20 @@ def _found(world: World, lane: Lane) -> bool:
 
 
 @kernel
+def _plant(world: World, population: Population, lane: Lane, birth: Birth) -> bool:
+    """An individual of the terms that were put in the birth's own slots."""
+    child = lane.child
+    clear(child)
+    for place in range(birth.first_free, birth.first_free + birth.given):
+        slot = scratch_slot(lane)
+        copy_subtree(world.terms[slot], world.terms[population.free[place]], 0)
+        if admit(world, lane, slot):
+            correlate(world, lane, child, slot)
+            add_term(world, lane, child, slot, 0.0)
+    return child.size <= world.rules.max_size or prune_to_par(world, lane, child, NO_SLOT)
+
+
+@kernel
 def _cross(world: World, lane: Lane, parent: Individual, mate: Individual) -> bool:
     """The paper's child: crossover at one root, then mutation. An empty root takes a subtree."""
     child, slot = lane.child, scratch_slot(lane)
@@ -139,11 +168,16 @@ def _vary(world: World, lane: Lane, parent: Individual, mate: Individual) -> boo
     """A new term joins the parent's, and the least useful ones leave."""
     child, slot = lane.child, scratch_slot(lane)
     source = random_index(lane, parent.count)
-    copy_subtree(world.terms[slot], world.terms[parent.terms[source]], 0)
+    term = world.terms[slot]
+    move = TAKE if world.rules.picks_terms else draw_move(world, lane)
+    copy_subtree(term, world.terms[parent.terms[source]], 0)
+    is_guided = move >= INSERT
     if world.rules.picks_terms:
-        drafted = pick(world, lane, world.terms[slot], mate)
+        drafted = pick(world, lane, term, mate)
+    elif is_guided:
+        drafted = draft_guided(world, lane, move, term, parent, source)
     else:
-        drafted = draft(world, lane, world.terms[slot], parent, mate)
+        drafted = draft_blind(world, lane, move, term, parent, mate)
     if not drafted or _holds(world, parent, slot) or not admit(world, lane, slot):
         return False
     copy_individual(child, parent)
@@ -157,7 +191,13 @@ def _vary(world: World, lane: Lane, parent: Individual, mate: Individual) -> boo
         if not add_term(world, lane, child, slot, 0.0):
             return False
     lane.evaluations += 1
-    return prune_to_par(world, lane, child, slot) and _keeps_up(world, child, parent, ROUNDING)
+    if not prune_to_par(world, lane, child, slot):
+        return False
+    if is_guided and over_par(world, child.error, child.size) < PROMISING:
+        damping = log_uniform(lane, *NEW_DAMPINGS)
+        if tune(world, lane, damping, index_of(child, slot), 1):
+            prune_to_par(world, lane, child, NO_SLOT)
+    return _keeps_up(world, child, parent, ROUNDING)
 
 
 @kernel
@@ -190,14 +230,15 @@ def _retune(world: World, lane: Lane, parent: Individual) -> bool:
     copy_individual(lane.child, parent)
     damping = log_uniform(lane, *DAMPINGS)
     for _ in range(TUNING_STEPS):
-        if not tune(world, lane, damping):
+        first = random_index(lane, lane.child.count)  # a long model's constants do not all fit
+        if not tune(world, lane, damping, first, lane.child.count):
             break
         damping /= DAMPING_FALL
     return lane.used > 0 and prune_to_par(world, lane, lane.child, NO_SLOT)
 
 
 @kernel
-def confirm(world: World, lane: Lane, birth: Birth, parent: Individual) -> bool:
+def _confirm(world: World, lane: Lane, birth: Birth, parent: Individual) -> bool:
     """Check the child's error. Under `adds_terms`, it must still keep up with its parent."""
     child, rules = lane.child, world.rules
     for index in range(child.count):
@@ -209,7 +250,11 @@ def confirm(world: World, lane: Lane, birth: Birth, parent: Individual) -> bool:
         child.error = max(residual_error(world, lane, child), ROUNDING_FLOOR)
     if not (child.count and child.error < 1):
         return False
-    if rules.adds_terms and birth.kind != FOUNDER and not _keeps_up(world, child, parent, 0.0):
+    if (
+        rules.adds_terms
+        and birth.kind in (CHILD, TUNED)
+        and not _keeps_up(world, child, parent, 0.0)
+    ):
         return False
     for index in range(child.count if rules.guards_terms else 0):
         slot = child.terms[index]
@@ -233,7 +278,7 @@ def _is_precise(individual: Individual) -> bool:
 
 
 @kernel
-def keep(world: World, population: Population, lane: Lane, birth: Birth) -> None:
+def _keep(world: World, population: Population, lane: Lane, birth: Birth) -> None:
     """Move the child, and its new terms, from the lane into the places reserved for them."""
     rules, child = world.rules, population.members[birth.child]
     free = birth.first_free

@@ -1,6 +1,6 @@
 """The torus on which prey and predators live, one to a cell."""
 
-from biogp.engine.search.runtime.jit import entry, kernel
+from biogp.engine.search.runtime.jit import kernel
 from biogp.engine.search.runtime.random_numbers import chance, random_index
 from biogp.engine.search.runtime.state import NOBODY, Lattice, Population, Tally
 
@@ -68,7 +68,7 @@ def land(tally: Tally, lattice: Lattice, occupant: int) -> int:
     return NOBODY
 
 
-@entry
+@kernel
 def move(population: Population, lattice: Lattice) -> None:
     for place in range(population.tally.prey):
         if chance(population.tally, MOVE_PROBABILITY):

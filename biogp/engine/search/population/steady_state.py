@@ -44,7 +44,7 @@ def evolve(world: World, lane: Lane, trees: Trees, is_first: bool, count: int) -
     for _ in range(count):
         if not _conceive(world, lane, trees, is_first):
             continue
-        evaluate(world, lane, child)
+        evaluate(world, lane, child, lane.raw, 0)
         error, squares = _errors(world, lane, 0, trees.training_rows)
         worst, best_error = 0, math.inf
         for tree in range(len(trees.errors)):

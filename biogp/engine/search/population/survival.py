@@ -4,7 +4,7 @@ import math
 
 from biogp.engine.search.population.archive import offer, set_par
 from biogp.engine.search.population.lattice import NEIGHBOURS, land, neighbour, shift, wander
-from biogp.engine.search.runtime.jit import entry, kernel
+from biogp.engine.search.runtime.jit import kernel
 from biogp.engine.search.runtime.state import NOBODY, Individual, Lattice, Population, World
 
 MAX_DOMINATORS = 30  # the paper's limit
@@ -12,7 +12,7 @@ LEAST_RANGE = 1e-300  # of an objective, so that prey that are all alike divide 
 MIN_ATTEMPTS = 100  # counted for a generation, however barren, so that every search ends
 
 
-@entry
+@kernel
 def settle(world: World, population: Population, lattice: Lattice, evaluations: int) -> None:
     """Children land on the lattice in the order of their births, while the evaluations last."""
     tally, members, prey = population.tally, population.members, population.prey
@@ -61,7 +61,7 @@ def _bury(population: Population) -> None:
     population.tally.prey = alive
 
 
-@entry
+@kernel
 def truncate(population: Population, lattice: Lattice, count: int) -> None:
     """Phase one keeps the prey with the lowest errors."""
     for place in range(count, population.tally.prey):
@@ -69,7 +69,7 @@ def truncate(population: Population, lattice: Lattice, count: int) -> None:
     _bury(population)
 
 
-@entry
+@kernel
 def rank(population: Population) -> None:
     """Sort the prey into nondominated fronts.
 
@@ -86,7 +86,7 @@ def rank(population: Population) -> None:
         fronts = max(fronts, front + 1)
 
 
-@entry
+@kernel
 def purge(population: Population, lattice: Lattice) -> None:
     """Prey that many others dominate die."""
     members, prey = population.members, population.prey
@@ -100,7 +100,7 @@ def purge(population: Population, lattice: Lattice) -> None:
     _bury(population)
 
 
-@entry
+@kernel
 def hunt(world: World, population: Population, lattice: Lattice, target: int) -> None:
     """Each predator weighs error against complexity in its own way, and kills the worst nearby."""
     tally, predators = population.tally, lattice.predators

@@ -14,14 +14,17 @@ MAX_COLUMNS = 32  # in one least-squares problem: terms, and slopes while consta
 MAX_FUNCTIONS = 64  # built-in and custom together
 DRAWS = 256  # places in the table that functions are drawn from, which rounds their odds
 SAMPLES = 128  # training rows that new constants are drawn from
+BINS = 16  # that an input's values are sorted into, to be set against the residuals
+SCREENED = 8  # inputs that one guided move looks at
 BLOCK = 512  # rows evaluated at a time, so that a term's intermediate values stay in the L1 cache
 ROW_MULTIPLE = 32  # columns are padded to whole unrolled vectors, with rows of weight zero
 DOTS_AT_ONCE = 4  # dot products that share one pass over the rows
+RAW_SLOTS = 3  # of a lane
 SCRATCH_SLOTS = 4 * MAX_COLUMNS  # of a lane: each step of tuning may copy every term
 # Relative squared errors below this are float32 rounding, and count as equal.
 ROUNDING_FLOOR = 1e-10
 NOBODY, PREDATOR = -1, -2  # in a cell of the lattice
-CHILD, FOUNDER, TUNED = range(3)  # the kinds of birth
+CHILD, FOUNDER, TUNED, PLANTED = range(4)  # the kinds of birth
 
 Memory = NDArray[np.float32]
 
@@ -66,21 +69,30 @@ class Input(Record):
     kurtosis: float  # the most that a term may have on the strength of using it
     slopes: Annotated[Array[float], MAX_DIRECTIONS]  # along each direction
     samples: Annotated[Array[float], SAMPLES]  # its values on the sample rows
+    bins: int  # how many it has
+    bin_means: Annotated[Array[float], BINS]  # rising; the last of its own is repeated
 
 
 class Rules(Record):
-    """An island's settings. Only `max_size` and `rates` change during a search."""
+    """An island's settings. Only `max_size`, `seeks_law` and `rates` change during a search."""
 
     rows: int  # in a column, padded
     target: int  # slot of the centred target
     root_weights: int  # slot of the square roots of the rows' weights
-    # These six are the preset's settings, and `Preset` says more of each.
+    first_pool_slot: int  # the slots before it are the inputs', the target's and the lanes'
+    founders: int  # of a first population, and the children of each generation in phase one
+    immigrants: int  # that arrive at a time
+    target_prey: int  # that the predators hunt down to
+    # These eight are the preset's settings, and `Preset` says more of each.
     small_founders: bool  # a founder has a few small terms
     short_regrowth: bool  # standard mutation grows a shallow subtree
     adds_terms: bool  # a child gains a term, and is pruned and judged against par
     guards_terms: bool  # no poles, no spikes, and no terms that rest on a few rows
     minimises_size: bool  # the second objective is size, not the paper's complexity
     hunts_on_log_error: bool  # predators compare the logarithms of errors
+    archive_breeds: bool  # its members return as parents
+    adapts_rates: bool  # new rates of mutation are drawn when the prey grow alike
+    seeks_law: bool  # the bound on size is a tight one
     picks_terms: bool  # each term is one input, from a catalogue
     directions: int  # how many inputs the model must rise or fall with
     max_size: int  # of an individual
@@ -103,13 +115,24 @@ class Rules(Record):
     draws: Annotated[Array[int], DRAWS]  # functions' codes, each as often as its odds say
 
 
+class Hint(Record):
+    """The residuals go with lever * (level + factor * shape), where a shape is of one input."""
+
+    gain: float  # the squared error that this would remove; 0 if there is no hint
+    level: float
+    factor: float
+    input: int
+    function: int  # the shape's node, or 0 if the shape is the input itself
+    knot: float  # the input's value at which the shape bends
+    rate: float  # what a function of a unitless argument multiplies the input by
+
+
 class Lane(Record):
     """One thread's random stream and scratch space."""
 
     stream: np.uint64  # of the birth in hand
     evaluations: int  # spent on that birth
-    raw: int  # slot for a column before it is centred; the next is for a second one
-    first_input: int  # slot of the first input: as it is, or nudged
+    raw: int  # first of RAW_SLOTS, for columns that are not centred
     slots: int  # first of SCRATCH_SLOTS for terms that may never be kept
     used: int  # how many of those the birth has taken
     registers: int  # offset in `World.memory` of the blocks for intermediate values
@@ -128,6 +151,10 @@ class Lane(Record):
     # A new column's correlation with each term, and then with the target.
     dots: Annotated[Array[float], MAX_COLUMNS + DOTS_AT_ONCE]
     reach: Annotated[Array[float], MAX_COLUMNS]  # the vector of a rank-one update of `inverse`
+    hint: Hint  # the best of a guided move so far
+    screened: Annotated[Array[int], SCREENED]  # the inputs that the move looks at
+    # By screened input, and then two for each bin: the sums of lever * residual, and of lever**2.
+    sums: Annotated[Matrix[float], SCREENED, 2 * BINS]
     # These three are by constant, while constants are tuned.
     owners: Annotated[Array[int], MAX_COLUMNS]  # the slot of its term
     places: Annotated[Array[int], MAX_COLUMNS]  # its node in that term
@@ -138,11 +165,12 @@ class Birth(Record):
     """An order for one child, and how it turned out."""
 
     stream: np.uint64  # its own random numbers
-    kind: int  # CHILD, FOUNDER or TUNED
+    kind: int  # CHILD, FOUNDER, TUNED or PLANTED
     parent: int  # the member that the child starts as a copy of
     mate: int  # the member that gives it parts
     child: int  # the unused member that it is written to
     first_free: int  # where its share of `Population.free` starts
+    given: int  # how many of those slots hold the terms of a PLANTED birth
     evaluations: int  # what it cost
     viable: bool  # whether a child came of it
 
@@ -156,6 +184,7 @@ class Tally(Record):
     archive: int
     retired: int
     births: int
+    generation: int  # of this population
     evaluations: int  # candidates whose weights were solved, so far
     attempts: int  # births so far, viable or not
     diversity: float  # of the prey's errors in the last generation; NaN if they were all equal
@@ -172,6 +201,7 @@ class World(NamedTuple):
     memory: Memory  # the columns end to end, and then the lanes' registers
     terms: Array[Term]
     inputs: Array[Input]
+    bins: Annotated[NDArray[np.uint8], 2]  # by input and row
     par: Array[float]  # by size, the error that a model must beat to join the archive
     rivals: Matrix[bool]  # in a catalogue, the pairs of inputs that no model may have both of
 

@@ -57,7 +57,7 @@ def admit(world: World, lane: Lane, slot: int) -> bool:
         return False
     if rules.directions and not find_slopes(world, lane, term):
         return False
-    evaluate(world, lane, term)
+    evaluate(world, lane, term, lane.raw, 0)
     if not centre(world, lane, slot):
         return False
     if not rules.guards_terms or term.length == 1:

@@ -58,7 +58,7 @@ def _loop(function: Function) -> Callable[..., None]:
     return kernel(loop)
 
 
-_apply = switch([_loop(function) for function in FUNCTIONS.values()])
+apply = switch([_loop(function) for function in FUNCTIONS.values()])
 
 
 @kernel
@@ -67,8 +67,8 @@ def offset(world: World, slot: int) -> u64:
 
 
 @kernel
-def evaluate(world: World, lane: Lane, term: Term) -> None:
-    """Write the term's value on every row to the lane's raw column."""
+def evaluate(world: World, lane: Lane, term: Term, slot: int, first_input: int) -> None:
+    """Write the term's value on every row to a slot, from the inputs as they are or nudged."""
     memory, rows = world.memory, world.rules.rows
     program = expanded(world.rules, lane, term, 0)
     for start in range(0, rows, BLOCK):
@@ -83,19 +83,17 @@ def evaluate(world: World, lane: Lane, term: Term) -> None:
             if lane.stack[top] == out and arity_of(node):
                 out += BLOCK
             if place == 0:
-                out = lane.raw * rows + start
+                out = slot * rows + start
             if code_of(node) == CONSTANT:
                 value = f32(value_of(node))
                 for row in range(count):
                     memory[u64(out) + row] = value
             elif code_of(node) != VARIABLE:
-                _apply(code_of(node), (memory, u64(out), u64(first), u64(lane.stack[top]), count))
+                apply(code_of(node), (memory, u64(out), u64(first), u64(lane.stack[top]), count))
             elif place == 0:
-                copy(
-                    memory, u64(out), u64((lane.first_input + input_of(node)) * rows + start), count
-                )
+                copy(memory, u64(out), u64((first_input + input_of(node)) * rows + start), count)
             else:
-                out = (lane.first_input + input_of(node)) * rows + start
+                out = (first_input + input_of(node)) * rows + start
             lane.stack[top] = out
             top += 1
 

@@ -17,15 +17,23 @@ def has_spike(world: World, lane: Lane, term: Term) -> bool:
     for place in range(term.length):
         if code_of(term.nodes[place]) in (SIN, COS):
             return False
-    evaluate(world, lane, term)
-    lane.raw, lane.first_input = lane.raw + 1, len(world.inputs)
-    evaluate(world, lane, term)
-    lane.raw, lane.first_input = lane.raw - 1, 0
-    memory, own, nudged = world.memory, offset(world, lane.raw), offset(world, lane.raw + 1)
+    evaluate(world, lane, term, lane.raw, 0)
+    evaluate(world, lane, term, lane.raw + 1, len(world.inputs))
+    # A range is at least two standard deviations, and is slow to find.
+    if not _jumps_by(world, lane, 2 / term.scale):
+        return False
+    memory, own = world.memory, offset(world, lane.raw)
     low = high = memory[own]
     for row in range(u64(world.rules.rows)):
         low, high = min(low, memory[own + row]), max(high, memory[own + row])
-    limit, jumps = f32(world.rules.largest_jump) * (high - low), 0
+    return _jumps_by(world, lane, float(high - low))
+
+
+@kernel
+def _jumps_by(world: World, lane: Lane, span: float) -> bool:
+    """Whether the lane's two raw columns differ anywhere by too large a share of the span."""
+    memory, own, nudged = world.memory, offset(world, lane.raw), offset(world, lane.raw + 1)
+    limit, jumps = f32(world.rules.largest_jump * span), False
     for row in range(u64(world.rules.rows)):
-        jumps += not abs(memory[nudged + row] - memory[own + row]) <= limit
-    return jumps > 0
+        jumps |= not abs(memory[nudged + row] - memory[own + row]) <= limit
+    return jumps

@@ -22,10 +22,13 @@ LEAST_GAIN = 1e-4  # of the error; a step that promises less is not tried
 
 
 @kernel
-def tune(world: World, lane: Lane, damping: float) -> bool:
-    """Step the constants of `lane.child`, if that lowers its error."""
+def tune(world: World, lane: Lane, damping: float, first: int, count: int) -> bool:
+    """Step the constants in `count` terms of `lane.child`, from `first` on and around.
+
+    False if that does not lower its error.
+    """
     child, trial, used = lane.child, lane.trial, lane.used
-    found = _find_steps(world, lane, damping)
+    found = _find_steps(world, lane, damping, first, count)
     lane.used = used
     if not found or not trial.error < (1 - LEAST_GAIN) * child.error:
         return False
@@ -52,12 +55,12 @@ def tune(world: World, lane: Lane, damping: float) -> bool:
 
 
 @kernel
-def _find_steps(world: World, lane: Lane, damping: float) -> int:
+def _find_steps(world: World, lane: Lane, damping: float, first: int, count: int) -> int:
     """Fill the lane's `owners`, `places` and `steps`, and return how many there are."""
     child, trial, found = lane.child, lane.trial, 0
     copy_individual(trial, child)
-    for index in range(child.count):
-        owner = child.terms[index]
+    for index in range(first, first + count):
+        owner = child.terms[index % child.count]
         source = world.terms[owner]
         for place in range(source.length):
             node = source.nodes[place]
@@ -67,7 +70,7 @@ def _find_steps(world: World, lane: Lane, damping: float) -> int:
             nudged = world.terms[slot]
             copy_subtree(nudged, source, 0)
             nudged.nodes[place] = constant_node(value_of(node) * (1 + NUDGE))
-            evaluate(world, lane, nudged)
+            evaluate(world, lane, nudged, lane.raw, 0)
             if not (centre(world, lane, slot) and subtract(world, slot, owner)):
                 continue
             correlate(world, lane, trial, slot)

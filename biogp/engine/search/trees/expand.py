@@ -19,9 +19,11 @@ from biogp.engine.search.trees.nodes import (
 @kernel
 def expanded(rules: Rules, lane: Lane, term: Term, start: int) -> Term:
     """A subtree over built-in functions only. It has MAX_NODES if it would have more."""
+    has_customs = rules.body_lengths[0] > 0
+    if not (has_customs or start):
+        return term
     program, body = lane.program, lane.body
     copy_subtree(program, term, start)
-    has_customs = rules.body_lengths[0] > 0
     if not has_customs:
         return program
     # From the last node back, so that a call's arguments are written out before it is.

@@ -5,14 +5,16 @@ an input's index or a float32 constant. A function's code is its row in the func
 """
 
 import numpy as np
+from numpy import uint64 as u64
 
-from biogp.engine.formula.functions import FUNCTIONS
+from biogp.engine.formula.functions import FUNCTIONS, Operand
 from biogp.engine.search.runtime.jit import kernel
 from biogp.engine.search.runtime.random_numbers import chance, random_index
 from biogp.engine.search.runtime.state import MAX_NODES, Lane, Rules, Term
 
 CODES = {name: code for code, name in enumerate(FUNCTIONS)}
 ADD, SUB, MUL = CODES["add"], CODES["sub"], CODES["mul"]
+ALIKE, CROSSING, FACTOR, EXPONENT, CENTRED, POSITIVE, UNITLESS = map(int, Operand)
 BUILT_IN = len(FUNCTIONS)  # custom functions have the codes from here on
 VARIABLE, CONSTANT = 254, 255
 FUNCTION_CUT = 0.9  # Koza's share of cuts that fall on a function node
@@ -72,9 +74,23 @@ def push(term: Term, node: int) -> None:
 
 
 @kernel
+def push_with_constant(rules: Rules, term: Term, code: int, value: float) -> None:
+    """Start `value * ...` or the like, if the user allows that function."""
+    if rules.odds[code] > 0:
+        push(term, function_node(rules, code))
+        push(term, constant_node(value))
+
+
+@kernel
 def push_subtree(term: Term, source: Term, start: int) -> None:
-    for place in range(start, subtree_end(source, start)):
-        push(term, source.nodes[place])
+    length, missing = term.length, 1
+    while missing and length < MAX_NODES:
+        node = source.nodes[u64(start)]
+        term.nodes[u64(length)] = node
+        missing += arity_of(node) - 1
+        length += 1
+        start += 1
+    term.length = length
 
 
 @kernel

@@ -5,25 +5,40 @@ import numpy as np
 from biogp.engine.search.runtime.jit import kernel
 from biogp.engine.search.runtime.random_numbers import chance, random_index
 from biogp.engine.search.runtime.state import Individual, Lane, Term, World
-from biogp.engine.search.trees.nodes import arity_of, copy_subtree, push, replace, subtree_end
+from biogp.engine.search.scoring.least_squares import raw_weight
+from biogp.engine.search.trees.nodes import (
+    ADD,
+    MUL,
+    arity_of,
+    copy_subtree,
+    push,
+    replace,
+    subtree_end,
+)
 from biogp.engine.search.variation.crossover import crossover
 from biogp.engine.search.variation.grow import draw_variable
+from biogp.engine.search.variation.guided import extend, insert, multiply
 from biogp.engine.search.variation.mutation import mutate, small_mutation
 from biogp.engine.search.variation.wrap import wrap
 
-SHARES = (  # in a hundred
-    10,  # CROSS: the paper's crossover, then its mutations at their adaptive rates
-    34,  # WRAP: a function around a subtree
-    12,  # WRAP_ROOT: a function around the whole term
-    10,  # SHRINK: a function gives way to one of its arguments
-    10,  # NUDGE: the paper's small mutation alone
-    4,  # FRESH: a new small term
-    6,  # TAKE: one of the mate's terms
-    8,  # GRAFT: a subtree gives way to an operand
-    6,  # COMBINE: a function of two operands
+SHARES = (  # in a hundred: of moves that are all blind, and with the guided ones
+    (10, 10),  # CROSS: the paper's crossover, then its mutations at their adaptive rates
+    (34, 17),  # WRAP: a function around a subtree
+    (12, 7),  # WRAP_ROOT: a function around the whole term
+    (10, 17),  # SHRINK: a function gives way to one of its arguments
+    (10, 10),  # NUDGE: the paper's small mutation alone
+    (4, 4),  # FRESH: a new small term
+    (6, 10),  # TAKE: one of the mate's terms
+    (8, 6),  # GRAFT: a subtree gives way to an operand
+    (6, 3),  # COMBINE: a function of two operands
+    (0, 7),  # INSERT: a shape is added to a subtree
+    (0, 4),  # MULTIPLY: the term times a shape
+    (0, 2),  # BRANCH: a subtree times a shape
+    (0, 3),  # EXTEND: a shape alone
 )
-CROSS, WRAP, WRAP_ROOT, SHRINK, NUDGE, FRESH, TAKE, GRAFT, COMBINE = range(len(SHARES))
-MOVES = np.repeat(np.arange(len(SHARES)), SHARES)
+CROSS, WRAP, WRAP_ROOT, SHRINK, NUDGE, FRESH, TAKE, GRAFT, COMBINE = range(9)
+INSERT, MULTIPLY, BRANCH, EXTEND = range(9, len(SHARES))
+BLIND, GUIDED = (np.repeat(np.arange(len(SHARES)), shares) for shares in zip(*SHARES, strict=True))
 BORROWED_OPERAND = 0.5  # how often an operand is part of a parent
 WRAPPED_OPERAND = 0.4  # how often a new one is more than a variable
 MOST_WRAPS = 2  # of a fresh term; larger ones are better reached a step at a time
@@ -73,9 +88,34 @@ def shrink(lane: Lane, term: Term) -> bool:
 
 
 @kernel
-def draft(world: World, lane: Lane, term: Term, parent: Individual, mate: Individual) -> bool:
-    """Change a copy of one of the parent's terms by a random move. False if none came of it."""
-    move = MOVES[random_index(lane, len(MOVES))]
+def draw_move(world: World, lane: Lane) -> int:
+    """Guided moves write sums and products of fitted constants, of which a law has few."""
+    rules, draw = world.rules, random_index(lane, len(BLIND))
+    is_guided = rules.odds[ADD] > 0 and rules.odds[MUL] > 0 and not rules.seeks_law
+    return int(GUIDED[draw] if is_guided else BLIND[draw])
+
+
+@kernel
+def draft_guided(
+    world: World, lane: Lane, move: int, term: Term, parent: Individual, source: int
+) -> bool:
+    """Change a copy of the parent's term `source`. False if nothing came of it."""
+    if move == EXTEND:
+        return extend(world, lane, term, parent)
+    weight = raw_weight(world, parent, source)
+    if move == INSERT:
+        return insert(world, lane, term, parent, weight)
+    if move == BRANCH:
+        copy_subtree(term, world.terms[parent.terms[source]], random_index(lane, term.length))
+        weight = 0.0
+    return multiply(world, lane, term, parent, weight)
+
+
+@kernel
+def draft_blind(
+    world: World, lane: Lane, move: int, term: Term, parent: Individual, mate: Individual
+) -> bool:
+    """Change a copy of one of the parent's terms at random. False if nothing came of it."""
     if move == CROSS:
         crossed = crossover(lane, term, any_term(world, lane, mate))
         mutate(world, lane, term)

@@ -1,24 +1,29 @@
 """Put a function around a subtree, with constants that suit the values it takes."""
 
-from biogp.engine.formula.functions import Operand
 from biogp.engine.search.runtime.jit import kernel
 from biogp.engine.search.runtime.random_numbers import chance, log_uniform, random_index, sign
 from biogp.engine.search.runtime.state import Lane, Term, World
 from biogp.engine.search.trees.bounds import WHOLE_RANGE, bounds, spread, typical
 from biogp.engine.search.trees.nodes import (
+    ALIKE,
+    CROSSING,
+    EXPONENT,
+    FACTOR,
     MUL,
+    POSITIVE,
     SUB,
+    UNITLESS,
     arity_of,
     code_of,
     constant_node,
     function_node,
     push,
     push_subtree,
+    push_with_constant,
     replace,
 )
 from biogp.engine.search.variation.grow import draw_function
 
-ALIKE, CROSSING, FACTOR, EXPONENT, CENTRED, POSITIVE, UNITLESS = map(int, Operand)
 # By Operand, how often the other argument is a constant. The weights make constant factors idle.
 CONSTANT_PARTNER = (0.4, 0.6, 0.05, 0.6, 0.5, 0.5, 0.5)
 MATCHED = 0.6  # how often an argument is scaled to suit the function, at the cost of two nodes
@@ -53,19 +58,11 @@ def wrap(world: World, lane: Lane, term: Term, place: int, other: Term) -> bool:
 
 
 @kernel
-def _push_with_constant(world: World, lane: Lane, code: int, value: float) -> None:
-    """Start `value * ...` or `value - ...`, if the user allows that function."""
-    if world.rules.odds[code] > 0:
-        push(lane.piece, function_node(world.rules, code))
-        push(lane.piece, constant_node(value))
-
-
-@kernel
 def _push_adjusted(world: World, lane: Lane, term: Term, place: int, operand: int) -> None:
     """The subtree, often shifted or scaled to where a function of one argument bends."""
     if operand == UNITLESS and chance(lane, MATCHED):
         scale = sign(lane) * log_uniform(lane, *ABOUT_ONE) / spread(world, lane, term, place)
-        _push_with_constant(world, lane, MUL, scale)
+        push_with_constant(world.rules, lane.piece, MUL, scale)
     if chance(lane, SHIFTED):
         level = typical(world, lane, term, place)
         if operand == POSITIVE:
@@ -77,7 +74,7 @@ def _push_adjusted(world: World, lane: Lane, term: Term, place: int, operand: in
                 push_subtree(lane.piece, term, place)
                 push(lane.piece, constant_node(low - gap))
                 return
-        _push_with_constant(world, lane, SUB, level)
+        push_with_constant(world.rules, lane.piece, SUB, level)
     push_subtree(lane.piece, term, place)
 
 
@@ -91,14 +88,16 @@ def _push_partner(
         return
     if operand == ALIKE and chance(lane, MATCHED):
         ratio = spread(world, lane, term, place) / spread(world, lane, other, 0)
-        _push_with_constant(world, lane, MUL, ratio * log_uniform(lane, *PARTNER_SPREADS))
+        push_with_constant(
+            world.rules, lane.piece, MUL, ratio * log_uniform(lane, *PARTNER_SPREADS)
+        )
     elif operand == CROSSING and chance(lane, MATCHED):
         ratio = typical(world, lane, term, place) / typical(world, lane, other, 0)
-        _push_with_constant(world, lane, MUL, ratio)
+        push_with_constant(world.rules, lane.piece, MUL, ratio)
     elif operand == FACTOR and chance(lane, SHIFTED_FACTOR):
         level = typical(world, lane, other, 0)
         level += sign(lane) * log_uniform(lane, *FACTOR_SHIFTS) * spread(world, lane, other, 0)
-        _push_with_constant(world, lane, SUB, level)
+        push_with_constant(world.rules, lane.piece, SUB, level)
     push_subtree(lane.piece, other, 0)
 
 
