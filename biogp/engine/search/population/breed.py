@@ -250,11 +250,8 @@ def _confirm(world: World, lane: Lane, birth: Birth, parent: Individual) -> bool
         child.error = max(residual_error(world, lane, child), ROUNDING_FLOOR)
     if not (child.count and child.error < 1):
         return False
-    if (
-        rules.adds_terms
-        and birth.kind in (CHILD, TUNED)
-        and not _keeps_up(world, child, parent, 0.0)
-    ):
+    has_parent = birth.kind in (CHILD, TUNED)
+    if rules.adds_terms and has_parent and not _keeps_up(world, child, parent, 0.0):
         return False
     for index in range(child.count if rules.guards_terms else 0):
         slot = child.terms[index]

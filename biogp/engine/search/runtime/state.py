@@ -15,7 +15,7 @@ MAX_FUNCTIONS = 64  # built-in and custom together
 DRAWS = 256  # places in the table that functions are drawn from, which rounds their odds
 SAMPLES = 128  # training rows that new constants are drawn from
 BINS = 16  # that an input's values are sorted into, to be set against the residuals
-SCREENED = 8  # inputs that one guided move looks at
+SCREENED = 4  # inputs that one guided move looks at
 BLOCK = 512  # rows evaluated at a time, so that a term's intermediate values stay in the L1 cache
 ROW_MULTIPLE = 32  # columns are padded to whole unrolled vectors, with rows of weight zero
 DOTS_AT_ONCE = 4  # dot products that share one pass over the rows
@@ -153,8 +153,8 @@ class Lane(Record):
     reach: Annotated[Array[float], MAX_COLUMNS]  # the vector of a rank-one update of `inverse`
     hint: Hint  # the best of a guided move so far
     screened: Annotated[Array[int], SCREENED]  # the inputs that the move looks at
-    # By screened input, and then two for each bin: the sums of lever * residual, and of lever**2.
-    sums: Annotated[Matrix[float], SCREENED, 2 * BINS]
+    pulls: Annotated[Matrix[float], SCREENED, BINS]  # their bins' sums of lever * residual
+    masses: Annotated[Matrix[float], SCREENED, BINS]  # and of lever**2
     # These three are by constant, while constants are tuned.
     owners: Annotated[Array[int], MAX_COLUMNS]  # the slot of its term
     places: Annotated[Array[int], MAX_COLUMNS]  # its node in that term

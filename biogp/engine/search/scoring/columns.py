@@ -14,7 +14,7 @@ from numpy import uint64 as u64
 
 from biogp.engine.formula.functions import FUNCTIONS, Function
 from biogp.engine.search.runtime.approximations import APPROXIMATIONS, NAN
-from biogp.engine.search.runtime.jit import kernel, switch
+from biogp.engine.search.runtime.jit import inlined, kernel, switch
 from biogp.engine.search.runtime.state import (
     BLOCK,
     DOTS_AT_ONCE,
@@ -26,7 +26,12 @@ from biogp.engine.search.runtime.state import (
 )
 from biogp.engine.search.trees.expand import expanded
 from biogp.engine.search.trees.nodes import (
+    ADD,
+    BUILT_IN,
+    CODES,
     CONSTANT,
+    MUL,
+    SUB,
     VARIABLE,
     arity_of,
     code_of,
@@ -37,6 +42,8 @@ from biogp.engine.search.trees.nodes import (
 # A column that varies by less than this share of its level is mostly float32 rounding.
 FAINTEST = 1e-4
 LEAST_SPREAD, MOST_SPREAD = 1e-30, 1e30  # of a column, so that float32 holds the inverse too
+MAX, MIN = CODES["max"], CODES["min"]
+SIMPLE = sum(1 << code for code in (ADD, SUB, MUL, MAX, MIN))  # a bit for each
 LEAST_CHANGE = 1e-11  # a squared difference of unit columns under this is only rounding
 
 
@@ -86,8 +93,12 @@ def evaluate(world: World, lane: Lane, term: Term, slot: int, first_input: int) 
                 out = slot * rows + start
             if code_of(node) == CONSTANT:
                 value = f32(value_of(node))
-                for row in range(count):
+                is_taken_as_it_is = place > 0 and _is_simple(program.nodes[place - 1])
+                for row in range(u64(0) if is_taken_as_it_is else count):
                     memory[u64(out) + row] = value
+            elif _is_simple(node) and code_of(program.nodes[place + 1]) == CONSTANT:
+                value = f32(value_of(program.nodes[place + 1]))
+                _apply_simple(memory, code_of(node), value, u64(out), u64(lane.stack[top]), count)
             elif code_of(node) != VARIABLE:
                 apply(code_of(node), (memory, u64(out), u64(first), u64(lane.stack[top]), count))
             elif place == 0:
@@ -96,6 +107,25 @@ def evaluate(world: World, lane: Lane, term: Term, slot: int, first_input: int) 
                 out = (first_input + input_of(node)) * rows + start
             lane.stack[top] = out
             top += 1
+
+
+@inlined
+def _is_simple(node: int) -> bool:
+    """Whether its function needs no column for a first argument that is a constant."""
+    return bool(SIMPLE >> min(code_of(node), BUILT_IN) & 1)
+
+
+@kernel
+def _apply_simple(memory: Memory, code: int, value: f32, out: u64, other: u64, count: u64) -> None:
+    """Each such function is a straight line, held between two bounds. NaN stays NaN."""
+    factor = value if code == MUL else f32(-1 if code == SUB else 1)
+    shift = value if code in (ADD, SUB) else f32(0)
+    low = value if code == MAX else f32(-np.inf)
+    high = value if code == MIN else f32(np.inf)
+    for row in range(count):
+        line = factor * memory[other + row] + shift
+        line = low if line < low else line
+        memory[out + row] = high if line > high else line
 
 
 @kernel

@@ -5,9 +5,10 @@ lever is how much each row responds. Sums over each input's bins give the best l
 every shape by least squares, as they give a boosted tree its best split.
 """
 
+import numpy as np
 from numpy import uint64 as u64
 
-from biogp.engine.search.runtime.jit import kernel
+from biogp.engine.search.runtime.jit import inlined, kernel
 from biogp.engine.search.runtime.random_numbers import log_uniform, random_index, uniform
 from biogp.engine.search.runtime.state import BINS, BLOCK, SCREENED, Lane, World
 from biogp.engine.search.scoring.columns import apply, offset
@@ -23,33 +24,40 @@ def screen(world: World, lane: Lane, function: int, has_level: bool) -> bool:
 
     The lane's first raw column holds the residuals, and its second the lever.
     """
-    count = min(SCREENED, len(world.inputs))
-    first = random_index(lane, len(world.inputs))
-    for turn in range(count):
-        lane.screened[turn] = (first + turn) % len(world.inputs)
-    _sum_bins(world, lane, count)
+    inputs = len(world.inputs)
+    first = random_index(lane, inputs)
+    for turn in range(SCREENED):
+        lane.screened[turn] = (first + turn) % inputs
+    _sum_bins(world, lane)
     lane.hint.gain, lane.hint.function = 0.0, function
-    for turn in range(count):
+    for turn in range(min(SCREENED, inputs)):
         _try_shapes(world, lane, turn, has_level)
     return lane.hint.gain > 0
 
 
 @kernel
-def _sum_bins(world: World, lane: Lane, count: int) -> None:
-    """All inputs go in one pass, so that rows in one bin do not wait for each other."""
-    memory, sums = world.memory, lane.sums
+def _sum_bins(world: World, lane: Lane) -> None:
+    """Four inputs go in one pass, so that rows in one bin do not wait for each other."""
+    memory, bins, screened = world.memory, world.bins, lane.screened
     residuals, levers = offset(world, lane.raw), offset(world, lane.raw + 1)
     roots = offset(world, world.rules.root_weights)
-    for turn in range(u64(count)):
-        for each in range(u64(2 * BINS)):
-            sums[turn, each] = 0.0
+    for turn in range(SCREENED):
+        for each in range(BINS):
+            lane.pulls[turn, each] = lane.masses[turn, each] = 0.0
+    a, b, c, d = u64(screened[0]), u64(screened[1]), u64(screened[2]), u64(screened[3])
     for row in range(u64(world.rules.rows)):
-        lever = memory[levers + row] * memory[roots + row]
+        lever = np.float64(memory[levers + row] * memory[roots + row])
         pull, mass = lever * memory[residuals + row], lever * lever
-        for turn in range(u64(count)):
-            place = u64(2) * u64(world.bins[u64(lane.screened[turn]), row])
-            sums[turn, place] += pull
-            sums[turn, place + u64(1)] += mass
+        _add(lane, 0, bins[a, row], pull, mass)
+        _add(lane, 1, bins[b, row], pull, mass)
+        _add(lane, 2, bins[c, row], pull, mass)
+        _add(lane, 3, bins[d, row], pull, mass)
+
+
+@inlined
+def _add(lane: Lane, turn: int, place: int, pull: float, mass: float) -> None:
+    lane.pulls[turn, place] += pull
+    lane.masses[turn, place] += mass
 
 
 @kernel
@@ -84,7 +92,7 @@ def _is_best(world: World, lane: Lane, turn: int, shape: u64, has_level: bool) -
     """Regress the residuals on a shape's values by bin, and keep it if it gains most so far."""
     all_pull = all_mass = along = total = squares = 0.0
     for each in range(u64(BINS)):
-        pull, mass = lane.sums[turn, u64(2) * each], lane.sums[turn, u64(2) * each + u64(1)]
+        pull, mass = lane.pulls[turn, each], lane.masses[turn, each]
         value = world.memory[shape + each]
         all_pull += pull
         all_mass += mass

@@ -88,9 +88,8 @@ def _push_partner(
         return
     if operand == ALIKE and chance(lane, MATCHED):
         ratio = spread(world, lane, term, place) / spread(world, lane, other, 0)
-        push_with_constant(
-            world.rules, lane.piece, MUL, ratio * log_uniform(lane, *PARTNER_SPREADS)
-        )
+        ratio *= log_uniform(lane, *PARTNER_SPREADS)
+        push_with_constant(world.rules, lane.piece, MUL, ratio)
     elif operand == CROSSING and chance(lane, MATCHED):
         ratio = typical(world, lane, term, place) / typical(world, lane, other, 0)
         push_with_constant(world.rules, lane.piece, MUL, ratio)
