@@ -3,7 +3,6 @@
 Code asks `of(params)` for a setting, and never for a preset's name.
 """
 
-import math
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -16,7 +15,7 @@ SMALL_SIZE = 10
 SEARCH_ROWS = 16_384  # larger tables are searched on a sample, and refitted on every row
 # The default budget is WORK / (rows + OVERHEAD_ROWS) evaluations, which takes about as long on any
 # table: an evaluation costs a pass over the rows, and other work worth that many rows.
-WORK, OVERHEAD_ROWS = 3.6e9, 1500
+WORK, OVERHEAD_ROWS = 2.4e9, 1500
 EVALUATIONS_A_ROW = 10_000  # on a few rows, more would only find more chance fits
 LAW_BUDGET = 30_000  # evaluations, below which no forms are searched
 FEWEST_EVALUATIONS = 600_000  # to find a law
@@ -169,8 +168,8 @@ def resolve(
 
 
 def has_default_budget(params: FitParams, training_rows: int) -> bool:
-    """Or less. A search that was given more is to use it."""
-    return (params.max_evaluations or math.inf) <= _evaluations(training_rows)
+    """Then it may end sooner. A search that was given another is to use it."""
+    return params.max_evaluations == _evaluations(training_rows)
 
 
 def _evaluations(training_rows: int) -> int:

@@ -15,7 +15,7 @@ import numpy as np
 from biogp.engine.formula.tree import names, size
 from biogp.engine.front import links
 from biogp.engine.front.judge import Candidates, Findings, Front, choose
-from biogp.engine.front.laws import INPUTS_OF_A_CURVE, LAWLIKE, Law, is_close
+from biogp.engine.front.laws import INPUTS_OF_A_CURVE, LAWLIKE, LOOSEST, Law, is_close
 from biogp.engine.front.links import IDENTITY, LOG, Link
 from biogp.engine.front.noise import Noise, is_relative_throughout
 from biogp.engine.front.polish import EXACT_RMSE, polish
@@ -24,6 +24,7 @@ from biogp.engine.front.soundness import KINKS, WAVES, Inspector
 from biogp.engine.inputs.rows import Rows
 from biogp.engine.params import presets
 from biogp.engine.params.fit import FitParams
+from biogp.engine.search.gains import Gains
 from biogp.engine.search.island import NO_BOUND, Island
 from biogp.engine.search.laws.explorer import Explorer
 from biogp.engine.search.rounds import one_round
@@ -39,6 +40,8 @@ SLACK_NODES = 3  # the search counts a bias and a weight that a law may not need
 FIRST_LOOK, CURVE_LOOK, SECOND_LOOK, LAW_LOOK = 300, 2000, 1000, 4000
 LOOKS_FOR_ODD_ROWS = 3
 JUDGED_TURNS = (0, 3, 12, 50)
+WIDE = 3  # times its least value; over less, the target's logarithm is nearly a line
+OPENING, HANDICAP = 25, 1.03  # generations, after which the logarithm must lead by that factor
 HURRY = 3  # seconds
 SHARED_SIZE = 30  # nodes, without the weights
 NOISELESS = 0.003  # an error under this may be the formula's own, and an exact law yet to find
@@ -64,6 +67,8 @@ class Plan:
         self._is_curve = len(train.names) <= INPUTS_OF_A_CURVE
         # The islands gain most at first, so a short limit leaves forms only the obvious ones.
         self._is_hurried = (params.max_seconds or math.inf) < HURRY and not self._is_curve
+        self._may_settle = presets.has_default_budget(params, len(train))
+        self._gains: dict[Place, Gains] = {}
         self._errors: dict[Place, float] = {}
         self._law_size: int | None = None
         self._explorer: Explorer | None = None
@@ -93,17 +98,32 @@ class Plan:
         if self._preset.seeks_laws and has_budget and not self._train.directions:
             yield from self._first_looks()
             yield from self._explore(CURVE_LOOK if self._is_curve else 0)
-        first = LOG if self._noise.is_relative and LOG in self._usable() else IDENTITY
-        yield from self._round(self._general(first), is_shared=True)
-        yield from self._explore(SECOND_LOOK)
+        yield from self._first_round()
+        yield from self._explore(SECOND_LOOK if min(self._errors.values()) < LOOSEST else 0)
         yield from self._turns()
         for link in self._usable() if self._law_size else ():  # a last look for a shorter form
             yield from self._round(self._smooth(link), (self._law_size or 0) + SLACK_NODES)
 
+    def _first_round(self) -> Iterator[Step]:
+        """Of the target as it is and of its logarithm, the one that opens better goes on."""
+        rows = self._noise.kept(self._train)
+        is_wide = LOG in self._usable() and rows.target.max() > WIDE * rows.target.min()
+        if is_wide:
+            links = [LOG] if self._noise.is_relative else [IDENTITY, LOG]
+        else:
+            links = [IDENTITY]
+        rounds = {place: self._round(place, is_shared=True) for place in map(self._general, links)}
+        self._leader = self._general(links[0])
+        if len(rounds) > 1:
+            for steps in rounds.values():
+                yield from itertools.islice(steps, OPENING)
+            plain, logarithmic = (self._error_at(place) for place in rounds)
+            self._leader = self._general(LOG if HANDICAP * logarithmic < plain else IDENTITY)
+        yield from rounds[self._leader]
+
     def _turns(self) -> Iterator[Step]:
         """Each seeks a law if there may be one, and then a long formula."""
         law_sizes, unchanged, front = itertools.cycle(LAW_SIZES), 0, None
-        may_settle = presets.has_default_budget(self._params, len(self._whole[0]))
         for turn in itertools.count():
             if self._law_size:
                 return
@@ -115,16 +135,24 @@ class Plan:
                 last, front = front, self._judged(is_first=turn == 0)
                 unchanged = unchanged + 1 if last and front.choice == last.choice else 0
             is_law = front is not None and front.is_law
-            if is_law and unchanged >= SETTLED and may_settle and not self._is_noiseless():
-                return
+            if self._may_settle and not self._is_noiseless():
+                if is_law and unchanged >= SETTLED:
+                    return
+                is_open = is_law or ((self._is_curve or is_lawlike) and turn < SETTLED)
+                if not is_open and all(map(self._has_ended, self._contenders())):
+                    return
             is_likely = is_law or self._is_noiseless()
             if is_likely or (self._is_curve and front) or (is_lawlike and turn % 3 == 0):
                 yield from self._seek_law(next(law_sizes))
             for place in self._contenders()[-1 if is_likely else 0 :]:
-                if self._law_size is None:
+                if self._law_size is None and not self._has_ended(place):
                     yield from self._round(
                         place, is_shared=turn + 1 in JUDGED_TURNS or self._is_curve
                     )
+
+    def _has_ended(self, place: Place) -> bool:
+        may_end = self._may_settle and place in self.islands and not self._is_noiseless()
+        return may_end and self._gains[place].have_ended()
 
     def _is_noiseless(self) -> bool:
         return min(self._errors.values(), default=1) < NOISELESS
@@ -196,6 +224,12 @@ class Plan:
 
     def _contenders(self) -> list[Place]:
         """Only a law is sought through every link."""
+        if self._may_settle and not self._is_noiseless():
+            return [
+                self._general(
+                    self._leader.link if self._leader.link in self._usable() else IDENTITY
+                )
+            ]
         general = [self._general(link) for link in self._usable() if link in (LOG, IDENTITY)]
         best = min(self._errors.get(place, math.inf) for place in general)
         return [place for place in general if self._errors.get(place, 0) <= CONTENDER * best]
@@ -230,6 +264,7 @@ class Plan:
             self.islands[place] = Island(
                 self._rows_of(place), place.link, inputs, params, self._threads, self._random
             )
+            self._gains[place] = Gains(len(self._train))
         return self.islands[place]
 
     def _round(
@@ -238,15 +273,27 @@ class Plan:
         """If it `is_shared`, the island's shorter models join the forms."""
         is_new = place not in self.islands
         island, rows = self._island(place), self._rows_of(place)
-        yield from one_round(island, bound, rows.guesses if is_new else (), rows.spread)
-        self._errors[place] = math.inf
+        for step in one_round(island, bound, rows.guesses if is_new else (), rows.spread):
+            yield step
+            if bound == NO_BOUND:
+                self._gains[place].note(island)
+                if self._has_ended(place):
+                    island.recall()
+                    break
+        self._errors[place] = self._error_at(place)
+        if self._explorer and is_shared and not self._is_hurried:
+            short = [each for each in island.candidates() if sum(map(size, each)) <= SHARED_SIZE]
+            self._explorer.offer(refit(place.link, short, rows))
+
+    def _error_at(self, place: Place) -> float:
+        """Of the island's most accurate model, in float64. If that is exact, a law is found."""
+        island, rows = self.islands[place], self._rows_of(place)
         for best in refit(place.link, island.candidates()[-1:], rows):
             if island.best_error() < NEARLY_EXACT * rows.spread:
                 best = polish(best, rows)
             squares = rows.mean(Noise().misses(best, rows) ** 2)
-            self._errors[place] = math.sqrt(squares) / rows.spread if squares >= 0 else math.inf
-            if self._errors[place] < EXACT_RMSE:
+            error = math.sqrt(squares) / rows.spread if squares >= 0 else math.inf
+            if error < EXACT_RMSE:
                 self._law_size = min(size(best), self._law_size or size(best))
-        if self._explorer and is_shared and not self._is_hurried:
-            short = [each for each in island.candidates() if sum(map(size, each)) <= SHARED_SIZE]
-            self._explorer.offer(refit(place.link, short, rows))
+            return error
+        return math.inf

@@ -37,6 +37,7 @@ from biogp.engine.search.variation.grow import grow_ramped
 from biogp.engine.search.variation.moves import (
     INSERT,
     MOST_WRAPS,
+    SHRINK,
     TAKE,
     any_term,
     draft_blind,
@@ -51,11 +52,11 @@ FOUNDER_TRIES = 4  # random trees drawn for each term of a founder
 FOUNDER_TERMS = 4  # at most, in a small founder: the search adds terms by itself
 ROUNDING = 3e-7  # of the solver's error, from float32 dot products
 # A child may be worse than its parent by the price of a few nodes. Without that, the search stalls.
-DRIFT_NODES, MOST_DRIFT = 10, 0.03
+DRIFT_NODES, MOST_DRIFT = 50, 0.03
 PRECISION = 2e-4  # of an error; one that may be further off is summed again row by row
 TUNING_STEPS = 3  # in one birth; a model that still gains is drawn again
 DAMPINGS = (0.01, 10.0)  # of the first step, drawn anew each time, since no one value suits all
-PROMISING = 1.05  # times par, under which the constants of a guided move's term are tuned
+PROMISING = 1.05  # times par, under which a term that was guided or shrunk is tuned
 NEW_DAMPINGS = (0.01, 1.0)  # for those, which start near their best
 DAMPING_FALL = 3  # after a step that gains, as in Levenberg-Marquardt
 CHUNK = 10  # births in a row for one lane: a litter shares its parent's columns in the cache
@@ -171,10 +172,9 @@ def _vary(world: World, lane: Lane, parent: Individual, mate: Individual) -> boo
     term = world.terms[slot]
     move = TAKE if world.rules.picks_terms else draw_move(world, lane)
     copy_subtree(term, world.terms[parent.terms[source]], 0)
-    is_guided = move >= INSERT
     if world.rules.picks_terms:
         drafted = pick(world, lane, term, mate)
-    elif is_guided:
+    elif move >= INSERT:
         drafted = draft_guided(world, lane, move, term, parent, source)
     else:
         drafted = draft_blind(world, lane, move, term, parent, mate)
@@ -193,7 +193,8 @@ def _vary(world: World, lane: Lane, parent: Individual, mate: Individual) -> boo
     lane.evaluations += 1
     if not prune_to_par(world, lane, child, slot):
         return False
-    if is_guided and over_par(world, child.error, child.size) < PROMISING:
+    unsettles_constants = move >= INSERT or move == SHRINK
+    if unsettles_constants and over_par(world, child.error, child.size) < PROMISING:
         damping = log_uniform(lane, *NEW_DAMPINGS)
         if tune(world, lane, damping, index_of(child, slot), 1):
             prune_to_par(world, lane, child, NO_SLOT)
