@@ -1,33 +1,45 @@
-"""Whether a search still gains. It goes by counts, so one seed always stops at one place."""
+"""Whether an island still gains. It goes by counts, so one seed always stops at one place."""
+
+import math
 
 import numpy as np
 
-from biogp.engine.search.island import Island
+from biogp.engine.common.arrays import Floats
 
 # A search gains in steps, each about as late again as the last. So it has stopped gaining once all
-# but the first eighth of its attempts have lowered its error by less than a few percent.
-LOOK_BACK, LEAST_GAIN = 8, 0.045
-FEWEST_ATTEMPTS = 24_000
+# but the first eighth of its attempts have lowered its error by only a few percent.
+LOOK_BACK, LEAST_GAIN = 8, 0.055
+FEWEST_ATTEMPTS = 16_000
 OPTIMISM = 2.0  # rows' worth of noise that a node fits, which is no gain on new rows
 SPACING = 1.05  # between the attempts at which the error is noted
+LEAST_ERROR = 1e-300  # so that an exact formula has a logarithm
 
 
 class Gains:
-    def __init__(self, rows: int) -> None:
-        self._rows = rows
-        self._attempts: list[int] = []
-        self._errors: list[float] = []  # the least log RMSE to be expected on new rows
+    """Errors here are the least log RMSE that may be expected on new rows."""
 
-    def note(self, island: Island) -> None:
-        if self._attempts and island.attempts < SPACING * self._attempts[-1]:
+    def __init__(self, rows: int) -> None:
+        self._price = OPTIMISM / (2 * rows)  # of a node
+        self._known = math.inf
+        self._attempts: list[int] = []
+        self._errors: list[float] = []
+
+    def start_from(self, rmse: float, size: int) -> None:
+        """The error and the size of a formula that was found in some other way."""
+        self._known = math.log(max(rmse, LEAST_ERROR)) + self._price * size
+
+    def note(self, attempts: int, rmse_by_size: Floats) -> None:
+        if self._attempts and attempts < SPACING * self._attempts[-1]:
             return
-        squares = np.asarray(island.world.par)
-        expected = np.log(squares) + OPTIMISM * np.arange(len(squares)) / self._rows
-        self._attempts.append(island.attempts)
-        self._errors.append(min(expected.min() / 2, *self._errors[-1:], 0))
+        expected = np.log(rmse_by_size) + self._price * np.arange(len(rmse_by_size))
+        self._attempts.append(attempts)
+        self._errors.append(min(expected.min(), self._known, *self._errors[-1:]))
 
     def have_ended(self) -> bool:
         if not self._attempts or self._attempts[-1] < FEWEST_ATTEMPTS:
             return False
         before = np.interp(self._attempts[-1] / LOOK_BACK, self._attempts, self._errors)
         return bool(before - self._errors[-1] < LEAST_GAIN)
+
+    def have_passed_the_known(self) -> bool:
+        return bool(self._errors) and self._errors[-1] < self._known - LEAST_GAIN

@@ -6,6 +6,7 @@ from concurrent.futures import Executor
 
 import numpy as np
 
+from biogp.engine.common.arrays import Floats
 from biogp.engine.formula.custom import define
 from biogp.engine.formula.tree import Formula
 from biogp.engine.front.links import Link
@@ -21,6 +22,9 @@ from biogp.engine.search.runtime.state import NOBODY, PREDATOR, Individual, Worl
 from biogp.engine.search.trees.coding import decode, encode_term
 from biogp.engine.search.trees.terminals import Terminal
 
+# A model stands out if it is short, or has this share of the last one's squared error, or is that
+# much larger.
+SHORT, GAIN, GROWTH, LAST_FEW = 30, 0.975, 1.15, 3
 NO_BOUND = 0  # on size, beyond the one in the params
 
 
@@ -142,6 +146,11 @@ class Island:
         squared_errors = par[len(par) // 2 :]
         return float(np.log(squared_errors).mean()) / 2
 
+    def errors_by_size(self) -> Floats:
+        """Par, as training RMSEs."""
+        errors: Floats = self._spread * np.sqrt(self.world.par)
+        return errors
+
     def best_error(self) -> float:
         """The lowest training RMSE in the archive."""
         if not self.tally.archive:
@@ -170,12 +179,24 @@ class Island:
         retired = self._members(self.population.retired, self.tally.retired)
         return [(member.size + self._link.size, self._rmse(member)) for member in archive + retired]
 
-    def candidates(self) -> list[list[Formula]]:
-        """The terms of each member of the archive."""
+    def candidates(self, is_thinned: bool = False) -> list[list[Formula]]:
+        """The terms of each member of the archive, or of each that stands out."""
         archive = self._members(self.population.archive, self.tally.archive)
+        if is_thinned:
+            archive = _standing_out(archive)
         slots = [member.terms[: member.count].tolist() for member in archive]
         decoded = {slot: self.decode(slot) for slot in set().union(*slots)}
         return [[decoded[slot] for slot in own] for own in slots]
 
     def decode(self, slot: int) -> Formula:
         return decode(self.world.terms[slot], self.terminals, self._customs)
+
+
+def _standing_out(archive: list[Individual]) -> list[Individual]:
+    """The last few stay too, since the most accurate one may fail a guard in float64."""
+    kept: list[Individual] = []
+    for member in archive[:-LAST_FEW]:
+        is_short = member.size <= SHORT or not kept
+        if is_short or member.error < GAIN * kept[-1].error or member.size > GROWTH * kept[-1].size:
+            kept.append(member)
+    return kept + archive[-LAST_FEW:]

@@ -1,61 +1,42 @@
 """What runs next: a generation of one of the islands, or a step of the search for a law.
 
-The plan depends only on counts and errors, so a larger budget extends the same search.
+The plan depends only on counts and errors, so one seed and one count give one result.
 """
 
 import itertools
 import math
 from collections.abc import Iterator
 from concurrent.futures import Executor
-from dataclasses import replace
-from typing import NamedTuple
 
-import numpy as np
-
-from biogp.engine.formula.tree import names, size
+from biogp.engine.formula.tree import Formula
 from biogp.engine.front import links
 from biogp.engine.front.judge import Candidates, Findings, Front, choose
-from biogp.engine.front.laws import INPUTS_OF_A_CURVE, LAWLIKE, LOOSEST, Law, is_close
+from biogp.engine.front.laws import LAWLIKE
 from biogp.engine.front.links import IDENTITY, LOG, Link
-from biogp.engine.front.noise import Noise, is_relative_throughout
-from biogp.engine.front.polish import EXACT_RMSE, polish
-from biogp.engine.front.refit import refit
-from biogp.engine.front.soundness import KINKS, WAVES, Inspector
+from biogp.engine.front.soundness import KINKS, WAVES
 from biogp.engine.inputs.rows import Rows
 from biogp.engine.params import presets
 from biogp.engine.params.fit import FitParams
-from biogp.engine.search.gains import Gains
+from biogp.engine.search.archipelago import Archipelago, Place
 from biogp.engine.search.island import NO_BOUND, Island
 from biogp.engine.search.laws.explorer import Explorer
-from biogp.engine.search.rounds import one_round
+from biogp.engine.search.scout import Scout
 from biogp.engine.search.trees.terminals import terminals
-from biogp.engine.statistics.outliers import far_inputs, far_rows
 
 # Errors here are training errors, as shares of the target's spread.
-NEARLY_EXACT = 1e-4  # as close as float32 can tell
+NOISELESS = 0.003  # an error under this may be the formula's own, and an exact law yet to find
+BLURRED = 0.2  # above this, the rows show no more of a law than the first forms did
 CONTENDER = 1.05  # a link stays in the running within this factor of the best
+WIDE = 3  # times its least value; over less, the logarithm of a target is nearly a line
+OPENING, HANDICAP = 25, 1.03  # generations, after which the logarithm must lead by that factor
 LAW_SIZES = (30, 20, 45)  # the bounds on size, in turn, while a law is sought
 SLACK_NODES = 3  # the search counts a bias and a weight that a law may not need
-# Forms to fit: to see the noise; for a curve, before any island; after the first round; each turn.
-FIRST_LOOK, CURVE_LOOK, SECOND_LOOK, LAW_LOOK = 300, 2000, 1000, 4000
-LOOKS_FOR_ODD_ROWS = 3
-JUDGED_TURNS = (0, 3, 12, 50)
-WIDE = 3  # times its least value; over less, the target's logarithm is nearly a line
-OPENING, HANDICAP = 25, 1.03  # generations, after which the logarithm must lead by that factor
-HURRY = 3  # seconds
-SHARED_SIZE = 30  # nodes, without the weights
-NOISELESS = 0.003  # an error under this may be the formula's own, and an exact law yet to find
-SETTLED = 2  # turns that leave a law as it was, after which a default budget is not spent
+# Forms to fit: for a curve, before any island; after the first round; in each turn.
+CURVE_LOOK, SECOND_LOOK, LAW_LOOK = 2000, 1000, 3000
+JUDGED_TURNS = (0, 3, 12, 50)  # judging takes as long as a short round, so it is done ever less
+FRUITLESS_TURNS = 2  # after which a default budget no longer goes into the search for a law
 
 Step = Island | Explorer
-
-
-class Place(NamedTuple):
-    """What sets one island apart from the others."""
-
-    link: Link
-    is_relative: bool
-    functions: tuple[str, ...]
 
 
 class Plan:
@@ -63,237 +44,177 @@ class Plan:
         self._preset, self._params, self._threads = presets.of(params), params, threads
         self._train = train.sample(presets.SEARCH_ROWS, params.seed)
         self._validation, self._whole = validation.sample(presets.SEARCH_ROWS), (train, validation)
-        self._random = np.random.default_rng(params.seed)
-        self._is_curve = len(train.names) <= INPUTS_OF_A_CURVE
-        # The islands gain most at first, so a short limit leaves forms only the obvious ones.
-        self._is_hurried = (params.max_seconds or math.inf) < HURRY and not self._is_curve
-        self._may_settle = presets.has_default_budget(params, len(train))
-        self._gains: dict[Place, Gains] = {}
-        self._errors: dict[Place, float] = {}
-        self._law_size: int | None = None
-        self._explorer: Explorer | None = None
+        self._has_default_budget = presets.has_default_budget(params, len(train))
+        self._scout = Scout(self._train, self._validation, params)
         self._set_aside: Candidates = {}
-        self.islands: dict[Place, Island] = {}
-        self._noise = Noise(is_relative=params.loss == "relative")
-        if self._preset.drops_strays:
-            rows = self._train.joined(self._validation)
-            self._noise = replace(self._noise, odd=frozenset(rows.places[far_rows(rows)].tolist()))
+        self._leader = IDENTITY
+        self._begin(guesses=[])
+
+    @property
+    def islands(self) -> list[Island]:
+        return list(self._archipelago.islands.values())
 
     def findings(self, is_final: bool = True) -> Findings:
-        candidates = {link: list(own) for link, own in self._set_aside.items()}
-        for place, island in self.islands.items():
-            if is_final:
-                island.recall()
-            candidates.setdefault(place.link, []).extend(island.candidates())
-        laws = self._explorer.laws(self._noise.kept(self._train)) if self._explorer else []
-        return Findings(candidates, laws, self._noise)
+        for island in self.islands if is_final else ():
+            island.recall()
+        candidates = self._archipelago.candidates(self._preset.thins_front)
+        for link, own in self._set_aside.items():
+            candidates.setdefault(link, []).extend(own)
+        return Findings(candidates, self._scout.laws(), self._scout.noise)
 
     def steps(self) -> Iterator[Step]:
         """Yield what is to run next, until there is nothing to gain."""
-        if not self._noise.kept(self._train).spread:  # a sample of a nearly constant target
+        scout = self._scout
+        if not scout.noise.kept(self._train).spread:  # a sample of a nearly constant target
             return
         if not self._preset.restarts:
-            yield from itertools.repeat(self._island(self._general(IDENTITY)))
+            yield from itertools.repeat(self._archipelago.island(self._general(IDENTITY)))
         has_budget = (self._params.max_evaluations or math.inf) >= presets.LAW_BUDGET
         if self._preset.seeks_laws and has_budget and not self._train.directions:
-            yield from self._first_looks()
-            yield from self._explore(CURVE_LOOK if self._is_curve else 0)
+            yield from scout.first_looks()
+            yield from scout.explore(CURVE_LOOK if scout.is_curve else 0)
+            self._begin(guesses=[])
         yield from self._first_round()
-        yield from self._explore(SECOND_LOOK if min(self._errors.values()) < LOOSEST else 0)
-        yield from self._turns()
-        for link in self._usable() if self._law_size else ():  # a last look for a shorter form
-            yield from self._round(self._smooth(link), (self._law_size or 0) + SLACK_NODES)
+        if scout.explores:
+            front = self._judged()
+            if scout.judge_noise(front.choice):
+                self._set_aside = self.findings().candidates
+                scout.start()
+                self._begin(guesses=[each.formula for each in front.models])
+                yield from self._first_round()
+                front = self._judged()
+            yield from self._turns(front)
+        else:
+            yield from self._turns(None)
+        if exact_size := self._exact_size():  # a last look for a shorter form
+            for link in self._usable():
+                yield from self._round(self._smooth(link), exact_size + SLACK_NODES)
+
+    def _begin(self, guesses: list[Formula]) -> None:
+        """With no islands, and without the rows that are now known to be odd."""
+        noise = self._scout.noise
+        train = self._train.replace(guesses=(*self._train.guesses, *guesses))
+        inputs = terminals(*map(noise.kept, self._whole))
+        self._archipelago = Archipelago(train, noise, inputs, self._params, self._threads)
 
     def _first_round(self) -> Iterator[Step]:
-        """Of the target as it is and of its logarithm, the one that opens better goes on."""
-        rows = self._noise.kept(self._train)
-        is_wide = LOG in self._usable() and rows.target.max() > WIDE * rows.target.min()
-        if is_wide:
-            links = [LOG] if self._noise.is_relative else [IDENTITY, LOG]
-        else:
-            links = [IDENTITY]
-        rounds = {place: self._round(place, is_shared=True) for place in map(self._general, links)}
-        self._leader = self._general(links[0])
-        if len(rounds) > 1:
-            for steps in rounds.values():
-                yield from itertools.islice(steps, OPENING)
-            plain, logarithmic = (self._error_at(place) for place in rounds)
-            self._leader = self._general(LOG if HANDICAP * logarithmic < plain else IDENTITY)
+        """Of the target as it is and its logarithm, the one that opens better goes on."""
+        archipelago, scout = self._archipelago, self._scout
+        entrants = self._general_links()
+        if scout.noise.is_relative:
+            entrants = entrants[-1:]
+        rounds = {link: self._round(self._general(link), is_shared=True) for link in entrants}
+        errors = {}
+        for link, steps in rounds.items():
+            place = self._general(link)
+            yield from itertools.islice(steps, 1)
+            if scout.best:
+                archipelago.set_against(place, scout.best.formula)
+            yield from itertools.islice(steps, OPENING)
+            errors[link] = archipelago.measure(place) * (HANDICAP if link == LOG else 1)
+        self._leader = min(errors, key=errors.__getitem__)
         yield from rounds[self._leader]
+        if scout.is_curve or self._least_error() < BLURRED:
+            yield from scout.explore(SECOND_LOOK)
 
-    def _turns(self) -> Iterator[Step]:
+    def _turns(self, front: Front | None) -> Iterator[Step]:
         """Each seeks a law if there may be one, and then a long formula."""
-        law_sizes, unchanged, front = itertools.cycle(LAW_SIZES), 0, None
+        law_sizes, is_confirmed = itertools.cycle(LAW_SIZES), False
         for turn in itertools.count():
-            if self._law_size:
+            if self._exact_size():
                 return
-            is_lawlike = min(self._errors.values()) < LAWLIKE
-            was_law = front is not None and front.is_law
-            # Judging takes as long as a short round, so a table with no law is judged ever less.
-            is_due = was_law or self._is_curve or turn in JUDGED_TURNS
-            if self._explorer and is_due and not self._is_hurried:
-                last, front = front, self._judged(is_first=turn == 0)
-                unchanged = unchanged + 1 if last and front.choice == last.choice else 0
             is_law = front is not None and front.is_law
-            if self._may_settle and not self._is_noiseless():
-                if is_law and unchanged >= SETTLED:
-                    return
-                is_open = is_law or ((self._is_curve or is_lawlike) and turn < SETTLED)
-                if not is_open and all(map(self._has_ended, self._contenders())):
-                    return
             is_likely = is_law or self._is_noiseless()
-            if is_likely or (self._is_curve and front) or (is_lawlike and turn % 3 == 0):
-                yield from self._seek_law(next(law_sizes))
-            for place in self._contenders()[-1 if is_likely else 0 :]:
-                if self._law_size is None and not self._has_ended(place):
-                    yield from self._round(
-                        place, is_shared=turn + 1 in JUDGED_TURNS or self._is_curve
-                    )
+            is_lawlike = self._least_error() < LAWLIKE
+            is_curve = self._scout.is_curve and front is not None
+            is_sought = is_likely or is_curve or (is_lawlike and turn % 3 == 0)
+            if self._may_end():
+                is_sought &= not is_confirmed if is_law else turn < FRUITLESS_TURNS
+                if not is_sought and (is_law or not self._contenders()):
+                    return
+            if is_sought:
+                yield from self._seek_law(next(law_sizes), is_law)
+            is_judged = is_law or is_curve or is_sought or turn + 1 in JUDGED_TURNS
+            for place in self._contenders()[: 1 if is_likely else None]:
+                if not self._exact_size():
+                    yield from self._round(place, is_shared=is_judged)
+            if front and is_judged and not self._exact_size():
+                last, front = front, self._judged()
+                is_confirmed = front.choice == last.choice
 
-    def _has_ended(self, place: Place) -> bool:
-        may_end = self._may_settle and place in self.islands and not self._is_noiseless()
-        return may_end and self._gains[place].have_ended()
-
-    def _is_noiseless(self) -> bool:
-        return min(self._errors.values(), default=1) < NOISELESS
-
-    def _seek_law(self, bound: int) -> Iterator[Step]:
-        for link in self._usable():
-            if self._law_size is None:
+    def _seek_law(self, bound: int, has_law: bool) -> Iterator[Step]:
+        """Where no long formula has passed the law, only its form is still in doubt."""
+        gains = self._archipelago.gains.values()
+        is_whole = has_law and not any(each.have_passed_the_known() for each in gains)
+        for link in () if is_whole and self._may_end() else self._usable():
+            if not self._exact_size():
                 yield from self._round(self._smooth(link), bound, is_shared=True)
-        if self._law_size is None:
-            yield from self._explore(LAW_LOOK)
-
-    def _judged(self, is_first: bool) -> Front:
-        """If the first good formula shows other odd rows, all starts afresh without those."""
-        findings = self.findings(is_final=False)
-        front = choose(findings, self._train, self._validation, self._params)
-        if is_first and self._judge_noise(front.choice):
-            self._set_aside, self.islands = findings.candidates, {}
-            earlier = [each.formula for each in front.models]
-            self._train = self._train.replace(guesses=(*self._train.guesses, *earlier))
-            self._start_exploring()
-        return front
-
-    def _first_looks(self) -> Iterator[Step]:
-        """A rough law shows the odd rows, and without those the next one is better."""
-        for _ in range(LOOKS_FOR_ODD_ROWS):
-            self._start_exploring()
-            yield from self._explore(FIRST_LOOK)
-            best = self._explorer and self._explorer.best
-            if not best or not self._judge_noise(Law(best.formula, best.is_relative)):
-                return
-        self._start_exploring()
-
-    def _judge_noise(self, law: Law) -> bool:
-        """Whether the odd training rows have changed. No law vouches for inputs it lacks."""
-        rows, before = self._train.joined(self._validation), self._noise
-        if self._params.loss == "squared":
-            return False
-        is_relative = self._params.loss == "relative" or (
-            law.is_relative and is_relative_throughout(law.formula, before.kept(rows))
-        )
-        by_ratios = is_relative or (law.is_relative and is_close(law, before.kept(rows)))
-        noise = Noise(by_ratios, before.odd).judged_by(law.formula, rows, self._params)
-        unused = [name for name in rows.inputs if name not in names(law.formula)]
-        odd = noise.odd | frozenset(rows.places[far_inputs(rows, unused)].tolist())
-        self._noise = Noise(is_relative, odd)
-        return bool(np.isin(self._train.places, list(odd ^ before.odd)).any())
-
-    def _start_exploring(self) -> None:
-        earlier = [each.formula for each in self._explorer.front()] if self._explorer else []
-        train, validation = map(self._noise.kept, (self._train, self._validation))
-        self._explorer = Explorer(train, Inspector(train, validation), self._params)
-        self._explorer.start([*earlier, *self._whole[0].guesses])
-
-    def _explore(self, fits: int) -> Iterator[Step]:
-        explorer = self._explorer
-        if explorer is None or self._is_hurried:
-            return
-        enough = explorer.fits + fits
-        while explorer.fits < enough and explorer.has_more():
-            yield explorer
-        if (best := explorer.best) and explorer.is_exact(best):
-            self._law_size = min(best.size, self._law_size or best.size)
-
-    def _usable(self) -> list[Link]:
-        """A known direction is kept only for the target as it is."""
-        rows = self._noise.kept(self._train)
-        others = [] if rows.directions else links.usable(rows, self._params.functions or [])
-        return [*others, IDENTITY]
-
-    def _contenders(self) -> list[Place]:
-        """Only a law is sought through every link."""
-        if self._may_settle and not self._is_noiseless():
-            return [
-                self._general(
-                    self._leader.link if self._leader.link in self._usable() else IDENTITY
-                )
-            ]
-        general = [self._general(link) for link in self._usable() if link in (LOG, IDENTITY)]
-        best = min(self._errors.get(place, math.inf) for place in general)
-        return [place for place in general if self._errors.get(place, 0) <= CONTENDER * best]
-
-    def _general(self, link: Link) -> Place:
-        return Place(link, self._noise.is_relative, self._functions(has_waves=False))
-
-    def _smooth(self, link: Link) -> Place:
-        functions = self._functions(has_waves=self._is_noiseless())
-        smooth = tuple(name for name in functions if name not in (*KINKS, "tanh"))
-        best = self._explorer and self._explorer.best
-        return Place(link, (best or self._noise).is_relative, smooth or functions)
-
-    def _functions(self, has_waves: bool) -> tuple[str, ...]:
-        """Where they are the preset's own, waves are drawn only once the best form has one."""
-        functions = tuple(self._params.functions or ())
-        best = self._explorer and self._explorer.best
-        are_asked_for = functions != self._preset.functions or not self._preset.seeks_laws
-        if has_waves or are_asked_for or (best and best.has_wave):
-            return functions
-        return tuple(name for name in functions if name not in WAVES)
-
-    def _rows_of(self, place: Place) -> Rows:
-        """The kernels take their sums about the first row, so with ratios that is the smallest."""
-        rows = replace(self._noise, is_relative=place.is_relative).weighed(self._train)
-        return rows.take(np.argsort(-rows.weights, kind="stable")) if place.is_relative else rows
-
-    def _island(self, place: Place) -> Island:
-        if place not in self.islands:
-            params = self._params.model_copy(update={"functions": list(place.functions)})
-            inputs = terminals(*map(self._noise.kept, self._whole))
-            self.islands[place] = Island(
-                self._rows_of(place), place.link, inputs, params, self._threads, self._random
-            )
-            self._gains[place] = Gains(len(self._train))
-        return self.islands[place]
+        if not self._exact_size():
+            yield from self._scout.explore(LAW_LOOK)
 
     def _round(
         self, place: Place, bound: int = NO_BOUND, is_shared: bool = False
     ) -> Iterator[Step]:
         """If it `is_shared`, the island's shorter models join the forms."""
-        is_new = place not in self.islands
-        island, rows = self._island(place), self._rows_of(place)
-        for step in one_round(island, bound, rows.guesses if is_new else (), rows.spread):
-            yield step
-            if bound == NO_BOUND:
-                self._gains[place].note(island)
-                if self._has_ended(place):
-                    island.recall()
-                    break
-        self._errors[place] = self._error_at(place)
-        if self._explorer and is_shared and not self._is_hurried:
-            short = [each for each in island.candidates() if sum(map(size, each)) <= SHARED_SIZE]
-            self._explorer.offer(refit(place.link, short, rows))
+        yield from self._archipelago.round(place, bound, self._may_end() and bound == NO_BOUND)
+        if is_shared and self._scout.explores:
+            self._scout.offer(self._archipelago.short_models(place))
 
-    def _error_at(self, place: Place) -> float:
-        """Of the island's most accurate model, in float64. If that is exact, a law is found."""
-        island, rows = self.islands[place], self._rows_of(place)
-        for best in refit(place.link, island.candidates()[-1:], rows):
-            if island.best_error() < NEARLY_EXACT * rows.spread:
-                best = polish(best, rows)
-            squares = rows.mean(Noise().misses(best, rows) ** 2)
-            error = math.sqrt(squares) / rows.spread if squares >= 0 else math.inf
-            if error < EXACT_RMSE:
-                self._law_size = min(size(best), self._law_size or size(best))
-            return error
-        return math.inf
+    def _judged(self) -> Front:
+        """The islands are then set against a law, if there is one."""
+        front = choose(self.findings(is_final=False), self._train, self._validation, self._params)
+        for place in self._archipelago.islands if front.is_law else ():
+            self._archipelago.set_against(place, front.choice.formula)
+        return front
+
+    def _exact_size(self) -> int | None:
+        sizes = self._scout.exact_size, self._archipelago.exact_size
+        return min(filter(None, sizes), default=None)
+
+    def _least_error(self) -> float:
+        return min(self._archipelago.errors.values(), default=1)
+
+    def _is_noiseless(self) -> bool:
+        return self._least_error() < NOISELESS
+
+    def _may_end(self) -> bool:
+        """Before its budget is spent, and with no exact law."""
+        return self._has_default_budget and not self._is_noiseless()
+
+    def _usable(self) -> list[Link]:
+        """A known direction is kept only for the target as it is."""
+        rows = self._scout.noise.kept(self._train)
+        others = [] if rows.directions else links.usable(rows, self._params.functions or [])
+        return [*others, IDENTITY]
+
+    def _general_links(self) -> list[Link]:
+        """Only a law is sought through every link."""
+        target = self._scout.noise.kept(self._train).target
+        is_wide = LOG in self._usable() and target.max() > WIDE * target.min()
+        return [IDENTITY, LOG] if is_wide else [IDENTITY]
+
+    def _contenders(self) -> list[Place]:
+        """The places that get another round for a long formula."""
+        if self._may_end():
+            place = self._general(self._leader)
+            gains = self._archipelago.gains.get(place)
+            return [] if gains and gains.have_ended() else [place]
+        general, errors = list(map(self._general, self._general_links())), self._archipelago.errors
+        best = min(errors.get(place, math.inf) for place in general)
+        return [place for place in general if errors.get(place, 0) <= CONTENDER * best]
+
+    def _general(self, link: Link) -> Place:
+        return Place(link, self._scout.noise.is_relative, self._functions(has_waves=False))
+
+    def _smooth(self, link: Link) -> Place:
+        functions = self._functions(has_waves=self._is_noiseless())
+        smooth = tuple(name for name in functions if name not in (*KINKS, "tanh"))
+        return Place(link, (self._scout.best or self._scout.noise).is_relative, smooth or functions)
+
+    def _functions(self, has_waves: bool) -> tuple[str, ...]:
+        """Where they are the preset's own, waves are drawn only once the best form has one."""
+        functions, best = tuple(self._params.functions or ()), self._scout.best
+        are_asked_for = functions != self._preset.functions or not self._preset.seeks_laws
+        if has_waves or are_asked_for or (best and best.has_wave):
+            return functions
+        return tuple(name for name in functions if name not in WAVES)

@@ -13,7 +13,7 @@ from biogp.engine.search.island import Island
 from biogp.engine.search.monitor import Monitor
 from biogp.engine.search.plan import Plan
 
-EVALUATIONS_A_FIT = 40  # fitting all the numbers of a form takes about as long as so many
+EVALUATIONS_A_FIT = 25  # fitting all the numbers of a form takes about as long as so many
 
 
 def search(train: Rows, validation: Rows, params: FitParams, monitor: Monitor) -> Findings:
@@ -23,7 +23,7 @@ def search(train: Rows, validation: Rows, params: FitParams, monitor: Monitor) -
         return island.describe() | {"best_error": best}
 
     def front() -> list[tuple[int, float]]:
-        return [point for each in plan.islands.values() for point in each.points()]
+        return [point for each in plan.islands for point in each.points()]
 
     def may_go_on() -> bool:
         """Within a step. Only a stop, and no time limit, comes before the first generation."""

@@ -1,0 +1,92 @@
+"""The search over forms, and what its laws show of the noise: its kind, and the odd rows."""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from biogp.engine.formula.tree import Formula, names
+from biogp.engine.front.laws import INPUTS_OF_A_CURVE, Law, is_close
+from biogp.engine.front.noise import Noise, is_relative_throughout
+from biogp.engine.front.soundness import Inspector
+from biogp.engine.inputs.rows import Rows
+from biogp.engine.params import presets
+from biogp.engine.params.fit import FitParams
+from biogp.engine.search.laws.explorer import Explorer
+from biogp.engine.search.laws.forms import Form
+from biogp.engine.statistics.outliers import far_inputs, far_rows
+
+FIRST_LOOK = 300  # forms to fit, to see the noise
+LOOKS_FOR_ODD_ROWS = 3
+HURRY = 3  # seconds. The islands gain most at first, so less leaves forms only the obvious ones.
+
+
+class Scout:
+    def __init__(self, train: Rows, validation: Rows, params: FitParams) -> None:
+        self._train, self._validation, self._params = train, validation, params
+        self._explorer: Explorer | None = None
+        self.is_curve = len(train.names) <= INPUTS_OF_A_CURVE
+        self._is_hurried = (params.max_seconds or math.inf) < HURRY and not self.is_curve
+        self.exact_size: int | None = None  # of the shortest exact form
+        self.noise = Noise(is_relative=params.loss == "relative")
+        if presets.of(params).drops_strays:
+            rows = train.joined(validation)
+            self.noise = replace(self.noise, odd=frozenset(rows.places[far_rows(rows)].tolist()))
+
+    @property
+    def explores(self) -> bool:
+        return self._explorer is not None and not self._is_hurried
+
+    @property
+    def best(self) -> Form | None:
+        return self._explorer.best if self._explorer else None
+
+    def laws(self) -> list[Law]:
+        return self._explorer.laws(self.noise.kept(self._train)) if self._explorer else []
+
+    def first_looks(self) -> Iterator[Explorer]:
+        """A rough law shows the odd rows, and without those the next one is better."""
+        for _ in range(LOOKS_FOR_ODD_ROWS):
+            self.start()
+            yield from self.explore(FIRST_LOOK)
+            best = self.best
+            if not best or not self.judge_noise(Law(best.formula, best.is_relative)):
+                return
+        self.start()
+
+    def start(self) -> None:
+        """Afresh, on the rows that now count, from the forms so far."""
+        earlier = [each.formula for each in self._explorer.front()] if self._explorer else []
+        train, validation = map(self.noise.kept, (self._train, self._validation))
+        self._explorer = Explorer(train, Inspector(train, validation), self._params)
+        self._explorer.start([*earlier, *self._train.guesses])
+
+    def explore(self, fits: int) -> Iterator[Explorer]:
+        explorer = self._explorer
+        if explorer is None or self._is_hurried:
+            return
+        enough = explorer.fits + fits
+        while explorer.fits < enough and explorer.has_more():
+            yield explorer
+        if (best := explorer.best) and explorer.is_exact(best):
+            self.exact_size = min(best.size, self.exact_size or best.size)
+
+    def offer(self, formulas: Iterable[Formula]) -> None:
+        assert self._explorer is not None
+        self._explorer.offer(formulas)
+
+    def judge_noise(self, law: Law) -> bool:
+        """Whether the odd training rows have changed. No law vouches for inputs it lacks."""
+        rows, before = self._train.joined(self._validation), self.noise
+        if self._params.loss == "squared":
+            return False
+        is_relative = self._params.loss == "relative" or (
+            law.is_relative and is_relative_throughout(law.formula, before.kept(rows))
+        )
+        by_ratios = is_relative or (law.is_relative and is_close(law, before.kept(rows)))
+        noise = Noise(by_ratios, before.odd).judged_by(law.formula, rows, self._params)
+        unused = [name for name in rows.inputs if name not in names(law.formula)]
+        odd = noise.odd | frozenset(rows.places[far_inputs(rows, unused)].tolist())
+        self.noise = Noise(is_relative, odd)
+        return bool(np.isin(self._train.places, list(odd ^ before.odd)).any())
