@@ -24,7 +24,8 @@ def test_predators_spare_the_first_front():
     survival.rank(island.population)
     prey = island.population.prey[: island.tally.prey].copy()
     best = set(prey[prey_of(island)["front"] == 0])
-    survival.hunt(island.world, island.population, island.lattice, 2)
+    with np.errstate(over="ignore"):  # the random numbers wrap around, here in plain Python
+        survival.hunt(island.world, island.population, island.lattice, 2)
     assert best <= set(island.population.prey[: island.tally.prey])
     assert island.tally.prey < len(prey)
 
