@@ -41,7 +41,9 @@ def evolve(site: Site, parts: list[Rows], params: FitParams, monitor: Monitor) -
             found = Evolution(own, pick, has_steps, monitor.has_time).run(ROUGH, ROUGH)[0]
         return found if _goes_on(monitor) else []
 
-    baselines, best = Evolution(site, pick, has_steps, monitor.has_time).run(PILOT, THOROUGH)
+    # On few rows a thorough pilot costs little, and makes the steps that it finds more stable.
+    pilot = PILOT if len(site.rows) > PILOT.rows else THOROUGH
+    baselines, best = Evolution(site, pick, has_steps, monitor.has_time).run(pilot, THOROUGH)
     tried = try_out(baselines, on_a_fold, site, parts, params.split.method == "folds")
     front = _nondominated(tried, tried[best])
     outcome = Outcome([each.found(Explainer(each.baseline).sentences()) for each in front])
