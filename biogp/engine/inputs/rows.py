@@ -35,6 +35,8 @@ class Rows:
         return [name for name in self.inputs if name != self.unsearched]
 
     def take(self, which: Mask | Integers) -> Self:
+        if which.dtype == bool:
+            which = np.flatnonzero(which)  # a mask would be scanned again for each column
         inputs = {name: column[which] for name, column in self.inputs.items()}
         own = {name: getattr(self, name)[which] for name in ("target", "weights", "places")}
         return self.replace(inputs=inputs, **own)

@@ -55,7 +55,7 @@ WIDEST, WIDEST_A_SQUARED_ROW = 30, 1 / 80
 
 
 def make_world(rows: Rows, terminals: list[Terminal], params: FitParams, lanes: int) -> World:
-    world = blank_world(rows, len(terminals), params, lanes)
+    world = blank_world(rows, len(terminals), params, lanes, MAX_POOL_SLOTS)
     columns = columns_of(world)
     samples = np.random.default_rng(params.seed).integers(len(rows), size=state.SAMPLES)
     evaluate = Evaluator(rows.inputs)
@@ -80,8 +80,8 @@ def make_world(rows: Rows, terminals: list[Terminal], params: FitParams, lanes: 
     return world
 
 
-def blank_world(rows: Rows, inputs: int, params: FitParams, lanes: int) -> World:
-    """With the rows' target and weights, and with room for so many inputs.
+def blank_world(rows: Rows, inputs: int, params: FitParams, lanes: int, most_terms: int) -> World:
+    """With the rows' target and weights, and with room for so many inputs and terms.
 
     Slots are the inputs twice, the target, the weights, the lanes' scratch, and the pool.
     """
@@ -89,7 +89,7 @@ def blank_world(rows: Rows, inputs: int, params: FitParams, lanes: int) -> World
     rules.rows = math.ceil(len(rows) / state.ROW_MULTIPLE) * state.ROW_MULTIPLE
     rules.target = 2 * inputs
     rules.root_weights = rules.target + 1
-    pool_slots = min(POOL_BYTES // (VALUE_BYTES * rules.rows), MAX_POOL_SLOTS)
+    pool_slots = min(POOL_BYTES // (VALUE_BYTES * rules.rows), most_terms)
     rules.first_pool_slot = _first_slot_of(rules, lanes)
     slots = rules.first_pool_slot + pool_slots
     memory = _aligned_zeros(slots * rules.rows + lanes * REGISTERS)
@@ -213,8 +213,10 @@ def make_lattice(prey: int, predators: int, random: np.random.Generator) -> Latt
 
 def make_population(world: World, lattice: Lattice, random: np.random.Generator) -> Population:
     cells = len(lattice.cells)
-    births = max(2 * cells, MAX_ARCHIVE)  # two for each prey, or the recall of a whole archive
-    members = cells + 2 * MAX_ARCHIVE + births  # prey, archive, retired and children
+    # A building runs a dozen short searches, and clearing a large archive would take as long.
+    archive = world.rules.max_size + 1 if world.rules.picks_terms else MAX_ARCHIVE
+    births = max(2 * cells, archive)  # two for each prey, or the recall of a whole archive
+    members = cells + 2 * archive + births  # prey, archive, retired and children
     tally = Tally.zero()
     tally.stream = np.uint64(random.integers(2**63))
     tally.diversity = math.nan
@@ -222,8 +224,8 @@ def make_population(world: World, lattice: Lattice, random: np.random.Generator)
         tally=tally,
         members=Individual.zeros(members),
         prey=np.zeros(cells, np.int64),
-        archive=np.zeros(MAX_ARCHIVE, np.int64),
-        retired=np.zeros(MAX_ARCHIVE, np.int64),
+        archive=np.zeros(archive, np.int64),
+        retired=np.zeros(archive, np.int64),
         births=Birth.zeros(births),
         next_birth=np.zeros(1, np.int64),
         free=np.zeros(len(world.terms) + 1, np.int64),

@@ -20,6 +20,8 @@ LEAST_GAIN = 1e-5  # of the best error at some size; a generation that gains les
 # Over the number of entries: the share of the error that a node must remove. The more entries there
 # are, the finer the differences between them.
 NODE_PRICE = 0.5
+SLOTS_A_PREY = 16  # for the terms of its children, and those that outlive their generation
+SPARE_SLOTS = 200  # for a small population's archive
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,7 @@ def _island(catalogue: Catalogue, params: FitParams, threads: ThreadPoolExecutor
     stand_in = _stand_in(catalogue.covariances)
     entries, target = stand_in[:-1], stand_in[-1]
     rows = Rows({}, target, np.ones(len(target)), np.arange(len(target)))
-    world = allocation.blank_world(rows, len(entries), params, lanes=1)
+    world = allocation.blank_world(rows, len(entries), params, 1, _pool_slots(params))
     world = world._replace(rivals=catalogue.rivals)
     world.rules.picks_terms, world.rules.guards_terms = True, False
     world.rules.node_price = NODE_PRICE / len(stand_in)
@@ -67,6 +69,14 @@ def _island(catalogue: Catalogue, params: FitParams, threads: ThreadPoolExecutor
     terminals = list(map(_terminal, range(len(entries))))
     random = np.random.default_rng(params.seed)
     return Island(rows, IDENTITY, terminals, params, threads, random, world)
+
+
+def _pool_slots(params: FitParams) -> int:
+    """A founder reserves a slot for each root. Prey and the archive hold far fewer than that."""
+    search = params.search
+    assert search.prey and search.target_prey and search.roots and params.max_size
+    slots = max(search.prey, search.target_prey) * (search.roots + SLOTS_A_PREY) + params.max_size
+    return min(slots + SPARE_SLOTS, allocation.MAX_POOL_SLOTS)
 
 
 @cache

@@ -56,7 +56,7 @@ def _ungated(site: Site, kind: Kind, source: Formula, base: float) -> Floats:
     if site.source.recipe.days:
         return degree_days(site.daily_temperatures, base, SIDES[kind])
     beyond = base - site.values(source) if kind == "heating" else site.values(source) - base
-    return np.maximum(beyond, 0, out=beyond)
+    return beyond.clip(0, np.inf, out=beyond)  # twice as fast as np.maximum with a number
 
 
 def columns(site: Site, terms: list[Term]) -> Iterator[Floats]:
