@@ -1,8 +1,6 @@
-"""Tests on a formula's training residuals, on statsmodels, and what each input contributes."""
+"""Tests on a formula's training residuals, and what each input contributes."""
 
 import math
-import warnings
-from typing import Any
 
 import numpy as np
 from pydantic import BaseModel
@@ -14,6 +12,13 @@ from biogp.engine.formula.evaluate import evaluate
 from biogp.engine.formula.text import write
 from biogp.engine.formula.tree import Formula, names
 from biogp.engine.inputs.rows import Rows
+from biogp.engine.statistics.significance import (
+    LinearFit,
+    Statistic,
+    durbin_watson,
+    jarque_bera,
+    white,
+)
 
 SIGNIFICANCE = 0.05
 SAMPLE_ROWS = 20_000  # for White's test and the importances
@@ -21,7 +26,6 @@ MOST_WHITE_COLUMNS = 150
 ALL_CLEAR = (1.5, 2.5)  # the customary band for Durbin-Watson
 ROUNDING = 1e-9  # of the target's spread; residuals that are all smaller have nothing to test
 LARGEST_CHANGE = 1e150  # in a prediction; its square is still finite
-NOT_APPLICABLE = (math.nan, math.nan)  # as a test's statistic and p-value
 
 
 class Coefficient(BaseModel):
@@ -53,8 +57,6 @@ class Diagnostics(BaseModel):
 
 def diagnose(formula: Formula, train: Rows) -> Diagnostics:
     """The formula's terms are taken as given, which flatters the p-values of searched ones."""
-    from statsmodels.regression.linear_model import WLS
-
     constant, parts = terms.split(formula)
     columns = np.column_stack(
         [np.ones(len(train)), *(evaluate(term, train.inputs, len(train)) for _, term in parts)]
@@ -62,10 +64,9 @@ def diagnose(formula: Formula, train: Rows) -> Diagnostics:
     design, to_term_weights = _standardised(columns)
     predicted = evaluate(formula, train.inputs, len(train))
     residuals = (train.target - predicted) * np.sqrt(train.weights)
-    with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
-        fitted = WLS(train.target, design, train.weights).fit()
-        errors = np.sqrt(np.diag(to_term_weights @ fitted.cov_params() @ to_term_weights.T))
-        p_values = np.atleast_1d(fitted.t_test(to_term_weights).pvalue)
+    with np.errstate(all="ignore"):
+        fitted = LinearFit(design, train.target, train.weights)
+        errors, p_values = fitted.t_tests(to_term_weights)
         if np.abs(residuals).max() <= ROUNDING * train.spread * math.sqrt(train.weights.max()):
             residuals[:] = math.nan
         tests = _tests(fitted, residuals, design, predicted)
@@ -94,30 +95,30 @@ def _standardised(columns: Floats) -> tuple[Floats, Floats]:
     return (columns - means) / spreads, to_original
 
 
-def _finite(value: Any) -> float | None:
+def _finite(value: float) -> float | None:
     return float(value) if np.isfinite(value) else None
 
 
-def _tests(fitted: Any, residuals: Floats, design: Floats, predicted: Floats) -> dict[str, Test]:
-    from statsmodels.stats.stattools import durbin_watson, jarque_bera
-
+def _tests(
+    fitted: LinearFit, residuals: Floats, design: Floats, predicted: Floats
+) -> dict[str, Test]:
     serial = durbin_watson(residuals)
     return {
         "wald": _verdict(
-            (fitted.fvalue, fitted.f_pvalue) if design.shape[1] > 1 else NOT_APPLICABLE,
+            fitted.wald(),
             "The terms together explain more of the target than chance would.",
             "The terms together explain no more of the target than chance might.",
         ),
         "jarque_bera": _verdict(
-            jarque_bera(residuals)[:2],
+            jarque_bera(residuals),
             "The residuals are skewed or heavy-tailed, rather than normally distributed.",
             "The residuals are consistent with a normal distribution.",
         ),
         "durbin_watson": _verdict(
-            (serial, math.nan),
+            serial,
             "Neighbouring rows have related residuals, so the standard errors are unreliable.",
             "A row's residual says little about the next one's.",
-            rejects=not ALL_CLEAR[0] <= serial <= ALL_CLEAR[1],
+            rejects=not ALL_CLEAR[0] <= serial.value <= ALL_CLEAR[1],
         ),
         "white": _verdict(
             _white(residuals, design, predicted),
@@ -127,7 +128,7 @@ def _tests(fitted: Any, residuals: Floats, design: Floats, predicted: Floats) ->
     }
 
 
-def _verdict(result: tuple[Any, Any], if_so: str, if_not: str, rejects: bool = False) -> Test:
+def _verdict(result: Statistic, if_so: str, if_not: str, rejects: bool = False) -> Test:
     statistic, p_value = map(_finite, result)
     if statistic is None:
         meaning = "The test does not apply: the fit is exact or constant, or has too few rows."
@@ -138,19 +139,16 @@ def _verdict(result: tuple[Any, Any], if_so: str, if_not: str, rejects: bool = F
     return Test(statistic=statistic, p_value=p_value, meaning=meaning)
 
 
-def _white(residuals: Floats, design: Floats, predicted: Floats) -> tuple[Any, Any]:
+def _white(residuals: Floats, design: Floats, predicted: Floats) -> Statistic:
     """On the terms' squares and products or, where those are too many, on the prediction's."""
-    from statsmodels.stats.diagnostic import het_white
-
     count = design.shape[1]
     if count == 1 or not np.isfinite(residuals).all():
-        return NOT_APPLICABLE
+        return Statistic()
     products = count * (count + 1) / 2
     if products > min(MOST_WHITE_COLUMNS, len(design) / 2):
         design = np.column_stack([design[:, 0], (predicted - predicted.mean()) / predicted.std()])
     step = math.ceil(len(design) / SAMPLE_ROWS)
-    statistic, p_value, *_ = het_white(residuals[::step], design[::step])
-    return statistic, p_value
+    return white(residuals[::step], design[::step])
 
 
 def _inputs(formula: Formula, train: Rows) -> list[Input]:

@@ -95,6 +95,19 @@ def test_linear_matches_statsmodels_and_names_what_it_drops(weights):
             "white": het_white(expected.wresid, design)[0],
         }
     )
+    p_values = [each.p_value for each in found.coefficients]
+    assert p_values == pytest.approx(expected.pvalues, rel=1e-6, abs=0)
+    chances = {name: test.p_value for name, test in found.tests.items()}
+    assert chances.pop("durbin_watson") is None
+    assert chances == pytest.approx(
+        {
+            "wald": expected.f_pvalue,
+            "jarque_bera": jarque_bera(expected.wresid)[1],
+            "white": het_white(expected.wresid, design)[1],
+        },
+        rel=1e-6,
+        abs=0,
+    )
 
 
 def test_linear_gives_the_measured_error_on_proben1():
