@@ -32,7 +32,8 @@ def usual_levels(cell: Integers, cells: int, values: Floats, weights: Floats) ->
 
 def rounded_levels(levels: Floats) -> list[float]:
     digits = 4 - int(np.log10(np.ptp(levels) or np.abs(levels).max() or 1))
-    return [round(value, digits) for value in levels.tolist()]
+    rounded: list[float] = levels.round(digits).tolist()
+    return rounded
 
 
 def schedule(cell: Integers, cells: int, covariates: Floats, target: Floats) -> list[float]:

@@ -134,9 +134,13 @@ class Source:
         return self._cells[cells]
 
     def _weekly(self, levels: list[float]) -> Floats:
-        values = np.take(levels, self.cell_of_week(len(levels)))
-        values[~self.times.known] = np.nan
+        values = np.array(levels).take(self.cell_of_week(len(levels)))
+        values[self._undated] = np.nan
         return values
+
+    @cached_property
+    def _undated(self) -> Integers:
+        return np.flatnonzero(~self.times.known)
 
     def _special_days(self, variable: Variable) -> Floats:
         days = variable.region, tuple(variable.dates or ()), tuple(variable.yearly or ())

@@ -123,16 +123,15 @@ def _median(values: Floats) -> float | None:
 def _sums(predicted: Floats, actual: Floats, weights: Floats, level: float) -> Floats:
     """A row of `Sums` for each model's row of predictions."""
     deviations = actual - level
-    of_target = np.column_stack(
-        [np.ones(len(actual)), weights, weights * deviations, weights * deviations**2]
-    )
+    weighted = weights * deviations
+    of_target = np.array([np.ones(len(actual)), weights, weighted, weighted * deviations])
     residuals = actual - predicted
     undefined = np.isnan(residuals)
     if undefined.any():
         residuals[undefined] = 0
-        target_sums = ~undefined @ of_target
+        target_sums = ~undefined @ of_target.T
     else:
-        target_sums = np.tile(of_target.sum(axis=0), (len(predicted), 1))
+        target_sums = np.tile(of_target.sum(axis=1), (len(predicted), 1))
     # The residuals are overwritten, since they are the largest array here.
     with np.errstate(over="ignore", invalid="ignore"):
         residual = residuals @ weights

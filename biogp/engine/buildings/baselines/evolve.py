@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -87,8 +88,9 @@ class Evolution:
         varies = covariances.diagonal() > EXACT * deviations.between
         if not (varies[-1] and varies[:-1].any()):
             return [[]], []
-        terms = [term for term, kept in zip(terms, varies, strict=False) if kept]
-        covariances = covariances[varies][:, varies]
+        if not varies.all():
+            terms = list(compress(terms, varies))
+            covariances = covariances[varies][:, varies]
         signs = [SIGNS.get(term.kind, 0) for term in terms]
         catalogue = Catalogue(covariances, grammar.sizes(terms), signs, grammar.rivals(site, terms))
         picks = [own for own in self._pick(catalogue, effort) if len(own) <= self._most_terms]
@@ -106,10 +108,9 @@ class Evolution:
         return min(MOST_TERMS, max(len(self._days) // 4, 1))
 
     def _score(self, covariances: Floats, terms: list[Term], entries: list[int]) -> float:
-        shared = covariances[entries, -1]
-        spreads = np.sqrt(covariances[entries, entries])
-        correlations = covariances[np.ix_(entries, entries)] / np.outer(spreads, spreads)
-        explained = shared / spreads @ np.linalg.solve(correlations, shared / spreads)
+        own = covariances.take(entries, axis=0)
+        shared = own[:, -1]
+        explained = shared @ np.linalg.solve(own.take(entries, axis=1), shared)
         left = max(1 - explained / covariances[-1, -1], EXACT)
         return math.log(left) + self._price_of([terms[entry] for entry in entries])
 
