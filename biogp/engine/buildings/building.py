@@ -23,13 +23,12 @@ from biogp.engine.inputs.special_days import region_of
 from biogp.engine.inputs.variables import Namer, Variable
 from biogp.engine.model.result import Baseline
 from biogp.engine.params import presets
-from biogp.engine.params.fit import FRACTIONS, FitParams
+from biogp.engine.params.fit import FRACTIONS, TRADE, FitParams
 from biogp.engine.search.monitor import Monitor
 from biogp.engine.tables.table import Table
 from biogp.engine.tables.time.periods import periods
 from biogp.engine.tables.time.zones import DAY, HOUR, WEEK
 
-TRADE = ("change_point", "towt")
 # Half-lives in hours, from a shed's to a stone building's. One is offered if it spans a row.
 HALF_LIVES, SUN_HALF_LIFE = (6, 12, 24, 48), 24
 SHORTEST = 2 * WEEK  # for a weekly schedule
@@ -114,12 +113,10 @@ class Building(Meter):
 
     def resolve(self, params: FitParams, training_rows: int) -> FitParams:
         """It names no `functions`, since that would ask for the free search."""
-        bounded = (
-            params.filled(max_size=presets.MAX_SIZE) if params.algorithm not in TRADE else params
-        )
-        return presets.resolve(bounded, training_rows).model_copy(
-            update={"functions": params.functions}
-        )
+        if params.algorithm not in TRADE:
+            params = params.filled(max_size=presets.MAX_SIZE)
+        resolved = presets.resolve(params, training_rows)
+        return resolved.model_copy(update={"functions": params.functions})
 
     def baselines(self, source: Source, parts: list[Rows], params: FitParams) -> Fitters:
         site, in_folds = site_of(source, parts[0], params), params.split.method == "folds"

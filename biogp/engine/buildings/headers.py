@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from biogp.engine.fitting.series import uses_time
-from biogp.engine.params.fit import FitParams
+from biogp.engine.params.fit import TRADE, FitParams
 from biogp.engine.tables.options import ask
 from biogp.engine.tables.table import Table
 from biogp.engine.tables.time import long_periods, totals
@@ -46,6 +46,8 @@ WEATHER: dict[Weather, re.Pattern[str]] = {
 OTHER_WEATHER = words(
     r"dew.?p\w*|wet.?bulb|rain\w*|precip\w*|snow\w*|cloud\w*|[hc]dd|degree.?days?|holidays?"
 )
+AIR = re.compile(r"outd|outs|ambient|air|dry|t2m|max|min", re.I)  # marks a temperature as weather
+INDOORS = re.compile(r"indoor|inside|room|zone|supply|return|exhaust", re.I)
 PLACE = words(r"building|bldg|site|campus|school|office|store|main|chiller|boiler")
 
 
@@ -53,7 +55,7 @@ def is_meter(table: Table, target: str, params: FitParams) -> bool:
     """Whether the rules for meters hold. A growth curve with dates is no running total."""
     if table[target].dtype != pl.Float64 or not uses_time(table, params):
         return False
-    if params.algorithm in ("change_point", "towt"):
+    if params.algorithm in TRADE:
         return True
     if params.target_kind:
         return params.target_kind != "other"
@@ -91,13 +93,10 @@ def weather_role(header: str) -> Weather | None:
 
 def is_weather(header: str) -> bool:
     """Or the calendar: what no retrofit can change. `Solar (kWh)` is a meter, and not sunshine."""
-    is_indoors = re.search("indoor|inside|room|zone|supply|return|exhaust", header, re.I)
     is_temperature = TEMPERATURE.search(header) and not NOT_OUTDOOR.search(header)
-    is_outdoors = is_temperature and re.search(
-        r"outd|outs|ambient|air|dry|t2m|max|min", header, re.I
-    )
+    is_outdoors = is_temperature and AIR.search(header)
     is_named_so = weather_role(header) or OTHER_WEATHER.search(spaced(header)) or is_outdoors
-    return bool(is_named_so) and not is_indoors and not is_other_meter(header)
+    return bool(is_named_so) and not INDOORS.search(header) and not is_other_meter(header)
 
 
 def is_other_meter(header: str) -> bool:

@@ -35,7 +35,7 @@ def named_columns(params: FitParams) -> list[str]:
 def input_columns(
     table: Table, target: str, params: FitParams, rows: Mask, notes: list[str]
 ) -> list[str]:
-    excluded = {table[column].name for column in params.exclude}
+    excluded: set[str | None] = {table[column].name for column in params.exclude}
     excluded |= {series.name for series in table.frame if series.dtype.is_temporal()}
     if target in [table[column].name for column in params.known_ahead]:
         raise InputError("The target cannot be `known_ahead`.")
@@ -46,7 +46,7 @@ def input_columns(
             if type_of(table[column]) == "text":
                 raise InputError(f"The input {column!r} is free text, not numbers or categories.")
         return [column for column in dict.fromkeys(params.inputs) if column not in excluded]
-    excluded |= {target, params.weights, params.split.column, *params.where}  # type: ignore[arg-type]
+    excluded |= {target, params.weights, params.split.column, *params.where}
     offered = [series for series in table.frame if series.name not in excluded]
     texts = [series.name for series in offered if type_of(series) == "text"]
     counters = [series.name for series in offered if _numbers_the_rows(series)]

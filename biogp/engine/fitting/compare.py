@@ -2,9 +2,6 @@
 
 from collections.abc import Callable
 
-import numpy as np
-
-from biogp.engine.common.arrays import Floats
 from biogp.engine.common.stopping import StoppedError, only_while
 from biogp.engine.formula.text import write
 from biogp.engine.inputs.lags import whole_steps
@@ -14,7 +11,7 @@ from biogp.engine.methods.linear import line
 from biogp.engine.model.result import Baseline
 from biogp.engine.params.durations import seconds_in
 from biogp.engine.search.monitor import Monitor
-from biogp.engine.statistics.errors import PartErrors, measure, score
+from biogp.engine.statistics.errors import PartErrors, errors_of, score
 
 Fitters = dict[str, Callable[[], Baseline]]  # by the baseline's name
 
@@ -41,15 +38,6 @@ def straight_line(source: Source, parts: list[Rows]) -> Baseline:
 def persistence(source: Source, parts: list[Rows], horizon: str) -> Baseline:
     """A forecast that nothing changes."""
     lag = whole_steps(seconds_in(horizon), source.times.step)
-    places = np.concatenate([rows.places for rows in parts])
-    return of_predictions("persistence", source.lagged(source.recipe.target, lag)[places], 0, parts)
-
-
-def of_predictions(name: str, predicted: Floats, fitted: int, parts: list[Rows]) -> Baseline:
-    """`predicted` has the parts' rows one after another, and `fitted` counts parameters."""
-    pieces = np.split(predicted, np.cumsum([len(rows) for rows in parts[:-1]]))
-    errors = PartErrors.of(
-        measure([(slice(None), piece[None])], rows, [fitted if rows is parts[0] else 0])[0]
-        for piece, rows in zip(pieces, parts, strict=True)
-    )
-    return Baseline(name=name, errors=errors)
+    earlier = source.lagged(source.recipe.target, lag)
+    errors = PartErrors.of(errors_of(earlier[rows.places], rows) for rows in parts)
+    return Baseline(name="persistence", errors=errors)

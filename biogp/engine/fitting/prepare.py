@@ -67,20 +67,9 @@ def prepare(
     used = [target, params.weights or target, *columns, *(each.column for each in lags)]
     _check_magnitudes(table, used)
 
-    times = source.times if clock else None
     inputs = [*columns, *([str(table.time)] if has_calendar or lags else [])]
-    is_random = params.split.method == "random" or (params.split.method == "auto" and not clock)
-    repeats = Repeats.among(table.frame[inputs].filter(rows)) if is_random else None
-    params = params.model_copy(update={"split": split.resolve(params, rows, times, repeats)})
-    parts = split.deal(params.split, table, rows, times, params.seed, repeats)
-    if repeats:
-        notes.append(
-            f"The {rows.sum():,} rows have {counted(len(repeats.firsts), 'distinct set')} of "
-            "inputs. Rows with the same inputs are kept in one part of the split."
-        )
+    params, parts, repeats = _dealt(source, params, rows, inputs, notes)
     training = parts == TRAIN
-    if (training == rows).all() and params.split.method != "folds":
-        notes.append("Every row is a training row, so there is no validation or test error.")
     variables = _column_variables(table, columns, named, training, namer, notes)
     limits.VARIABLES.check(len(variables) + len(lags))
     source = source.with_variables(variables + lags)
@@ -96,6 +85,25 @@ def prepare(
     guesses = _guesses(source, params, start)
     notes += start.leaks(source, parts) if start else []
     return Task(source, params, parts, notes, domain, formula, guesses)
+
+
+def _dealt(
+    source: Source, params: FitParams, rows: Mask, inputs: list[str], notes: list[str]
+) -> tuple[FitParams, Parts, Repeats | None]:
+    """The params with their split resolved, its parts, and the rows that it kept together."""
+    table, times = source.table, source.times if source.recipe.clock else None
+    is_random = params.split.method == "random" or (params.split.method == "auto" and not times)
+    repeats = Repeats.among(table.frame[inputs].filter(rows)) if is_random else None
+    params = params.model_copy(update={"split": split.resolve(params, rows, times, repeats)})
+    parts = split.deal(params.split, table, rows, times, params.seed, repeats)
+    if repeats:
+        notes.append(
+            f"The {rows.sum():,} rows have {counted(len(repeats.firsts), 'distinct set')} of "
+            "inputs. Rows with the same inputs are kept in one part of the split."
+        )
+    if (parts[rows] == TRAIN).all() and params.split.method != "folds":
+        notes.append("Every row is a training row, so there is no validation or test error.")
+    return params, parts, repeats
 
 
 def _columns(

@@ -142,6 +142,6 @@ def _weekly_schedule(source: Source, training: Mask, explained: Floats | None) -
     if not any(each.kind == "lag" for each in variables):
         covariates += rows.inputs.values()
         covariates += [] if explained is None else [explained[:, rows.places]]
-    cells = 7 if source.times.step == DAY else 168
+    cells = calendar.cells_of_week(source.times.step)
     cell = source.cell_of_week(cells)[rows.places]
     return schedule(cell, cells, np.vstack(covariates), rows.target)

@@ -12,6 +12,7 @@ from biogp.engine.fitting.describe import described
 from biogp.engine.fitting.prepare import Task
 from biogp.engine.inputs.rows import Rows
 from biogp.engine.model.result import Result
+from biogp.engine.params.fit import TRADE
 from biogp.engine.search.monitor import Monitor
 from biogp.engine.search.progress import Observer
 from biogp.engine.statistics.errors import PartErrors
@@ -86,7 +87,7 @@ def _libraries() -> ThreadpoolController:
 @cache
 def load_kernels(algorithm: str) -> None:
     """Only those that the algorithm uses. The ones that the cache lacks are compiled."""
-    if algorithm in ("change_point", "towt"):
+    if algorithm in TRADE:
         return
     import_module("biogp.engine.fitting.algorithms")  # it loads numba
     if algorithm in ("bioagp", "biogp", "gp"):

@@ -21,6 +21,7 @@ DEFINITIONS: dict[TimePart, str] = {
     "days": "the days in the bill",
 }
 SATURDAY = 5
+HOURS_A_WEEK = 168
 EPOCH = date(1970, 1, 1)
 
 
@@ -48,6 +49,11 @@ def elapsed(column: str, first: int, namer: Namer) -> Variable:
         part="elapsed",
         since=since,
     )
+
+
+def cells_of_week(step: int) -> int:
+    """How many levels a weekly schedule has, for rows of a day or less."""
+    return 7 if step == DAY else HOURS_A_WEEK
 
 
 def cell_of_week(local: Integers, cells: int) -> Integers:

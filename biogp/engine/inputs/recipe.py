@@ -60,16 +60,14 @@ class Recipe(Frozen):
     def one_file(self) -> FileSpelling:
         """The spelling of rows that have every column, and may give derived inputs outright."""
         file = as_one_file(self.origin.spellings)
-        columns = dict(file.columns)
+        columns, number = dict(file.columns), Spelling(type="number", missing_codes=())
         for variable in self.variables:
             if variable.kind in ("lag", "smoothed"):
                 columns[variable.name] = columns[variable.column]
-            elif variable.is_derived or (
-                variable.kind == "column" and variable.column not in columns
-            ):
-                columns[variable.name if variable.is_derived else variable.column] = Spelling(
-                    type="number", missing_codes=()
-                )
+            elif variable.is_derived:
+                columns[variable.name] = number
+            elif variable.kind == "column":
+                columns.setdefault(variable.column, number)
         return file.replace(columns=columns)
 
     @property

@@ -18,7 +18,7 @@ PARTS = ("train", "validation", "test")
 TRAIN, VALIDATION, TEST, UNUSED = 0, 1, 2, -1
 MIN_ROWS = 6
 FEWEST_BLOCKS = 10
-GOLDEN = (5**0.5 - 1) / 2
+GOLDEN = (5**0.5 - 1) / 2  # steps of this size spread any share of the blocks evenly over time
 
 
 def resolve(params: FitParams, rows: Mask, times: Periods | None, repeats: Repeats | None) -> Split:
@@ -49,7 +49,9 @@ def deal(
         late = rows & times.since(split.test_from, OFFSET in table.extra)
         if not late.any():
             raise InputError(f"No row is as late as `test_from`, {split.test_from.isoformat()}.")
-        parts[late], rows, (train, validation, _) = TEST, rows & ~late, split.fractions
+        parts[late] = TEST
+        rows = rows & ~late
+        train, validation, _ = split.fractions
         shares = train / (train + validation), validation / (train + validation), 0
         split = split.model_copy(update={"fractions": shares})
     random = np.random.default_rng(seed)
@@ -82,16 +84,16 @@ def _places(
         return (random.permutation(count) + 0.5) / count
     order = np.arange(count) if local is None else local
     if split.method == "blocks" and np.ptp(order) >= FEWEST_BLOCKS * DAY - DAY:
-        # Weeks start on Monday. Steps of the golden ratio spread any share of them evenly over
-        # time.
-        block = (
-            (order + 3 * DAY) // WEEK
-            if np.ptp(order) >= FEWEST_BLOCKS * WEEK - DAY
-            else order // DAY
-        )
-        order = (random.random() + GOLDEN * np.unique(block, return_inverse=True)[1]) % 1
+        order = (random.random() + GOLDEN * _blocks(order)) % 1
     _, which, counts = np.unique(order, return_inverse=True, return_counts=True)
     return np.take(np.cumsum(counts) - counts / 2, which) / count
+
+
+def _blocks(local: Integers) -> Integers:
+    """Each row's week or, where those are too few, its day. They are numbered from 0."""
+    has_weeks = np.ptp(local) >= FEWEST_BLOCKS * WEEK - DAY
+    block = (local + 3 * DAY) // WEEK if has_weeks else local // DAY  # weeks start on Monday
+    return np.unique(block, return_inverse=True)[1]
 
 
 def _cut(places: Floats, split: Split) -> Parts:

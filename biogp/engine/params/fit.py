@@ -21,6 +21,7 @@ TargetKind = Literal["energy", "power"]
 Loss = Literal["squared", "relative", "robust"]
 Value = str | int | float | bool  # as an int, a long id keeps all its digits
 Where = dict[str, Value | Annotated[list[Value], Field(min_length=1, max_length=1000)]]
+TRADE = ("change_point", "towt")  # the algorithms that are the trade's regressions for a meter
 MAX_HOLIDAYS = 10_000
 Region = Annotated[str, Field(max_length=40, examples=["GB-ENG"])]
 MAX_FORMULA_LENGTH, MAX_GUESSES, MAX_STARTS = 4000, 20, 100
@@ -41,11 +42,8 @@ class Span(Period):
     def _check(self) -> Self:
         if not (self.start or self.end):
             raise ValueError("Give a `start`, an `end` or both.")
-        if (
-            self.start
-            and self.end
-            and self.end.replace(tzinfo=None) <= self.start.replace(tzinfo=None)
-        ):
+        start, end = self.start, self.end
+        if start and end and end.replace(tzinfo=None) <= start.replace(tzinfo=None):
             raise ValueError("`end` must come after `start`. One day ends when the next starts.")
         return self
 

@@ -80,6 +80,11 @@ def score(formulas: Sequence[Formula], rows: Rows, training: bool) -> list[Error
     return measure(batches(formulas, rows.inputs, len(rows)), rows, fitted)
 
 
+def errors_of(predicted: Floats, rows: Rows, fitted: int = 0) -> Errors | None:
+    """Those of one model, which has `fitted` so many numbers to these rows."""
+    return measure([(slice(None), predicted[None])], rows, [fitted])[0]
+
+
 def measure(
     predictions: Iterable[tuple[slice, Floats]], rows: Rows, fitted: Sequence[int]
 ) -> list[Errors | None]:

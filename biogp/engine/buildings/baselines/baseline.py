@@ -23,7 +23,7 @@ from biogp.engine.inputs.variables import Variable
 DIGITS, LEVEL_DIGITS = 6, 3
 SCHEDULE = "the use at that time of the week before the other terms, learned with them"
 # The order of terms in print.
-ORDER = ("closed", "flag", "heating", "cooling", "sun", "wind", "humidity", "driver", "step")
+ORDER = ("closed", "flag", "heating", "cooling", "sun", "wind", "humidity", "driver")
 
 
 @dataclass(frozen=True)

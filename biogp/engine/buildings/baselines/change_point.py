@@ -10,10 +10,12 @@ from biogp.engine.buildings.baselines.baseline import Baseline, written
 from biogp.engine.buildings.baselines.grammar import Term
 from biogp.engine.buildings.baselines.level import Level
 from biogp.engine.buildings.baselines.site import Site
+from biogp.engine.common.arrays import Floats
 from biogp.engine.params.presets import SEARCH_ROWS
 
 BASES = 40  # tried across the temperature's own range, since its unit is unknown
 EXACT = 1e-13  # of the target's variance
+DEPENDENT = 1e-10  # of the largest singular value
 
 
 def fit(site: Site) -> Baseline:
@@ -31,10 +33,7 @@ def best_hinges(site: Site, flags: list[Term]) -> list[Term]:
     low, high = np.quantile(site.known_temperatures, [0.05, 0.95])
     bases = sorted({grammar.rounded_base(site, base) for base in np.linspace(low, high, BASES)})
     hinges = [Term(kind, name, base) for kind in grammar.SIDES for base in bases]
-    products = grammar.deviations(site, flags + hinges).covariances()
-    count = len(flags)
-    fixed, shared = products[:count, :count], products[:count, count:]
-    products = products[count:, count:] - shared.T @ np.linalg.pinv(fixed, 1e-10) @ shared
+    products = _beside(len(flags), grammar.deviations(site, flags + hinges).covariances())
 
     heating, cooling = np.arange(len(bases)), len(bases) + np.arange(len(bases))
     lower, higher = np.triu_indices(len(bases))
@@ -45,10 +44,17 @@ def best_hinges(site: Site, flags: list[Term]) -> list[Term]:
     for entries in (one_slope, two_slopes):
         parameters = 2 * entries.shape[1]
         own, with_target = products[entries[:, :, None], entries[:, None]], products[entries, -1]
-        slopes = np.einsum("nij,nj->ni", np.linalg.pinv(own, 1e-10), with_target)
+        slopes = np.einsum("nij,nj->ni", np.linalg.pinv(own, DEPENDENT), with_target)
         squares = np.maximum(total - np.sum(slopes * with_target, axis=1), EXACT * total)
         scores = rows * np.log(squares) + parameters * math.log(rows)
         scores[(slopes <= 0).any(axis=1)] = np.inf
-        if scores.min() < lowest and 1 + count + parameters < rows:
+        if scores.min() < lowest and 1 + len(flags) + parameters < rows:
             best, lowest = entries[scores.argmin()].tolist(), scores.min()
     return [hinges[entry] for entry in best]
+
+
+def _beside(count: int, covariances: Floats) -> Floats:
+    """Those of the later columns, once the first `count` have explained what they can."""
+    first, shared = covariances[:count, :count], covariances[:count, count:]
+    explained: Floats = shared.T @ np.linalg.pinv(first, DEPENDENT) @ shared
+    return covariances[count:, count:] - explained

@@ -9,6 +9,7 @@ from biogp.engine.common.arrays import Floats, Integers
 from biogp.engine.inputs.cells import cell_means
 from biogp.engine.statistics.outliers import NORMAL_MAD
 from biogp.engine.statistics.quantiles import quantiles
+from biogp.engine.tables.time import zones
 from biogp.engine.tables.time.zones import DAY
 
 ODD = 2.5  # standard deviations; a day that misses by more weighs less, as in Huber's estimate
@@ -35,7 +36,7 @@ class Days:
 
     @property
     def weekday(self) -> Integers:
-        return (self.number + 3) % 7
+        return zones.weekday(self.number * DAY)
 
     def means(self, values: Floats) -> Floats:
         return cell_means(self.of_row, values, len(self), self.row_weights)

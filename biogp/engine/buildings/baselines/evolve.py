@@ -13,9 +13,10 @@ from biogp.engine.buildings.baselines.days import Days
 from biogp.engine.buildings.baselines.effort import Effort
 from biogp.engine.buildings.baselines.grammar import SIDES, SIGNS, Gates, Term
 from biogp.engine.buildings.baselines.level import Level, find_level
-from biogp.engine.buildings.baselines.site import HOURS_A_WEEK, Site
+from biogp.engine.buildings.baselines.site import Site
 from biogp.engine.buildings.baselines.weights import Estimate, Solution, Solver
 from biogp.engine.common.arrays import Floats, Mask
+from biogp.engine.inputs.calendar import HOURS_A_WEEK
 from biogp.engine.inputs.cells import cell_means
 from biogp.engine.inputs.special_days import yearly_variable
 from biogp.engine.params.presets import SEARCH_ROWS

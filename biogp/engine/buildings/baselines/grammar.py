@@ -18,7 +18,7 @@ from biogp.engine.inputs.cells import Deviations
 from biogp.engine.inputs.source import degree_days
 from biogp.engine.statistics.quantiles import quantiles
 
-Kind = Literal["heating", "cooling", "sun", "wind", "humidity", "closed", "flag", "driver", "step"]
+Kind = Literal["heating", "cooling", "sun", "wind", "humidity", "closed", "flag", "driver"]
 SIDES: dict[Kind, Literal[1, -1]] = {"heating": -1, "cooling": 1}
 # Sunshine may cut heating and lighting, or add cooling. Wind and damp air only ever cost.
 SIGNS: dict[Kind, int] = {"heating": 1, "cooling": 1, "wind": 1, "humidity": 1, "closed": -1}

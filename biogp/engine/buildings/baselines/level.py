@@ -28,6 +28,8 @@ FAR_OUT = 4  # standard deviations
 LEAST_FACTOR = 0.1
 REFITS = 3
 YEAR = 365.25
+DEPENDENT = 1e-8  # a mix of columns of length 1 that is shorter than this adds nothing
+TINY = 1e-300  # keeps a divisor from 0
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,14 @@ class Evidence(NamedTuple):
     usual: Floats  # as predicted at the last level
     effects: Floats  # a row for each term and each weekday: what a refit could change
     roots: Floats  # of the days' weights
+
+
+class Unexplained(NamedTuple):
+    """What the terms and the steps so far leave."""
+
+    usual: Floats  # refitted beside those steps
+    basis: Floats  # orthonormal columns that span what a refit could change
+    residuals: Floats  # weighted, and at right angles to the basis
 
 
 class Candidate(NamedTuple):
@@ -96,9 +106,10 @@ def find_steps(evidence: Evidence, most: int, exports: bool) -> tuple[Level, lis
     """The steps at their full sizes, and the share of each that may be expected to last."""
     level, kept = Level(), []
     for _ in range(most):
-        trial, best = level, _next_step(evidence, level)
+        unexplained = _unexplained(evidence, level)
+        trial, best = level, _next_step(evidence, level, unexplained)
         if best and not level.dates:
-            fixed = _next_step(evidence, Level(is_share=False))
+            fixed = _next_step(evidence, Level(is_share=False), unexplained)
             if fixed and (exports or CLEARLY_FIXED * fixed.squares < best.squares):
                 trial, best = Level(is_share=False), fixed
         if not best or best.over_noise < BEYOND_NOISE or best.over_wander < BEYOND_WANDER:
@@ -154,23 +165,26 @@ def _refitted(evidence: Evidence, level: Level) -> tuple[Level, Floats]:
     for _ in range(1 if is_linear else REFITS):
         residuals = (evidence.actual - level.applied(evidence.days, usual)) * evidence.roots
         design = _design(evidence, level, usual)
-        lengths = np.linalg.norm(design, axis=0) + 1e-300
-        change = np.linalg.lstsq(design / lengths, residuals, 1e-8)[0] / lengths
+        lengths = np.linalg.norm(design, axis=0) + TINY
+        change = np.linalg.lstsq(design / lengths, residuals, DEPENDENT)[0] / lengths
         usual = usual + change[:count] @ evidence.effects
         level = replace(level, sizes=(np.array(level.sizes) + change[count:]).tolist())
     return level, usual
 
 
-def _next_step(evidence: Evidence, level: Level) -> Candidate | None:
-    """The date that explains the most of what the level and the terms leave."""
+def _unexplained(evidence: Evidence, level: Level) -> Unexplained:
     level, usual = _refitted(evidence, level)
     design = _design(evidence, level, usual)
-    directions, strengths, _ = np.linalg.svd(
-        design / (np.linalg.norm(design, axis=0) + 1e-300), False
-    )
-    basis = directions[:, strengths > 1e-8]
+    lengths = np.linalg.norm(design, axis=0) + TINY
+    directions, strengths, _ = np.linalg.svd(design / lengths, full_matrices=False)
+    basis = directions[:, strengths > DEPENDENT]
     residuals = (evidence.actual - level.applied(evidence.days, usual)) * evidence.roots
-    residuals -= basis @ (basis.T @ residuals)
+    return Unexplained(usual, basis, residuals - basis @ (basis.T @ residuals))
+
+
+def _next_step(evidence: Evidence, level: Level, unexplained: Unexplained) -> Candidate | None:
+    """The date that explains the most of what is left."""
+    usual, basis, residuals = unexplained
     # Entry k is for a step that follows day k: its column is `shape` up to there, and then 0.
     shape = _shape(level, usual) * evidence.roots
     overlaps = np.cumsum(shape[:, None] * basis, axis=0)
@@ -183,7 +197,7 @@ def _next_step(evidence: Evidence, level: Level) -> Candidate | None:
     last = int(gains.argmax())
     column = shape * (np.arange(len(shape)) <= last) - basis @ overlaps[last]
     left = residuals - column * (column @ residuals) / lengths[last]
-    noise = left @ left / freedom + 1e-300
+    noise = left @ left / freedom + TINY
     wander = max(_long_run_variance(evidence.days, left), noise / 2)
     over_noise, over_wander = np.sqrt(gains[last] / noise), np.sqrt(gains[last] / wander)
     return Candidate(int(evidence.days[last + 1]), left @ left, over_noise, over_wander)
@@ -204,6 +218,6 @@ def _allowed(days: Integers, level: Level) -> Mask:
 def _long_run_variance(days: Integers, residuals: Floats) -> float:
     """From the weeks' sums, as a first-order process: s^2 * (1 + rho) / (1 - rho)."""
     weeks = np.bincount(np.unique(days // 7, return_inverse=True)[1], residuals)
-    squares = weeks @ weeks + 1e-300
+    squares = weeks @ weeks + TINY
     memory = np.clip(weeks[1:] @ weeks[:-1] / squares, 0, LONGEST_MEMORY)
     return float(squares / len(residuals) * (1 + memory) / (1 - memory))

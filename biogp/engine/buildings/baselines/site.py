@@ -12,6 +12,7 @@ from biogp.engine.buildings.headers import Weather, weather_role
 from biogp.engine.common.arrays import Floats, Integers, Mask
 from biogp.engine.formula.evaluate import evaluate
 from biogp.engine.formula.tree import Formula, call
+from biogp.engine.inputs.calendar import cells_of_week
 from biogp.engine.inputs.cells import Cells
 from biogp.engine.inputs.rows import Rows
 from biogp.engine.inputs.schedule import rounded_levels
@@ -21,7 +22,6 @@ from biogp.engine.tables.time.periods import Periods
 from biogp.engine.tables.time.zones import DAY
 
 Role = Weather | Literal["temperature", "closed", "flag", "driver"]
-HOURS_A_WEEK = 168
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class Site:
         """How many levels the schedule has."""
         if not self.has_calendar or self.source.times.step > DAY:
             return 1
-        return 7 if self.source.times.step == DAY else HOURS_A_WEEK
+        return cells_of_week(self.source.times.step)
 
     @cached_property
     def cell(self) -> Integers:

@@ -13,7 +13,7 @@ from biogp.engine.formula.tree import size
 from biogp.engine.inputs.rows import Rows
 from biogp.engine.inputs.split import MIN_ROWS
 from biogp.engine.model.band import Band
-from biogp.engine.statistics.errors import Errors, PartErrors, measure, parameters
+from biogp.engine.statistics.errors import PartErrors, errors_of, parameters
 
 # The rows fall into runs of time, two months each in a year, and a fold is every third run.
 # Shorter runs lean on their neighbours' habits, and longer ones lack a season's weather.
@@ -49,16 +49,16 @@ def try_out(
     for index, baseline in enumerate(baselines):
         learned = {each.name: _learned_numbers(each.schedule) for each in baseline.variables}
         fitted = parameters(baseline.formula, learned)
-        on_train = _errors(baseline.predict(train.places), train, fitted)
+        on_train = errors_of(baseline.predict(train.places), train, fitted)
         if crossed is not None:
             unseen, predicted = train, crossed[index]
-            errors = PartErrors(train=on_train, validation=None, test=_errors(predicted, train))
+            errors = PartErrors(train=on_train, validation=None, test=errors_of(predicted, train))
         else:
             unseen, predicted = held_out, baseline.predict(held_out.places)
             errors = PartErrors(
                 train=on_train,
-                validation=_errors(predicted[: len(validation)], validation),
-                test=_errors(predicted[len(validation) :], test),
+                validation=errors_of(predicted[: len(validation)], validation),
+                test=errors_of(predicted[len(validation) :], test),
             )
         tried.append(Tried(baseline, errors, unseen.target, predicted))
     return tried
@@ -66,10 +66,6 @@ def try_out(
 
 def _learned_numbers(schedule: list[float] | None) -> int:
     return len(set(schedule or ()))
-
-
-def _errors(predicted: Floats, rows: Rows, fitted: int = 0) -> Errors | None:
-    return measure([(slice(None), predicted[None])], rows, [fitted])[0]
 
 
 def _cross_predicted(baselines: list[Baseline], method: Method, site: Site) -> Floats | None:

@@ -1,4 +1,4 @@
-"""Rows whose dates cannot be right. They are in time order."""
+"""Rows whose dates cannot be right, or that follow a gap. They are in time order."""
 
 import numpy as np
 
@@ -11,6 +11,12 @@ FEW = 0.02  # of the rows, or one
 REGULAR, NEAR_STEP = 0.75, 0.2  # bills are regular if that share are so near their usual length
 TWO_BILLS, TOO_LONG = 1.6, 4  # times the usual length
 OVERLAP = 2 * DAY
+
+
+def follows_gap(times: Periods) -> Mask:
+    """The rows before which one or more are absent."""
+    found: Mask = np.r_[False, times.start[1:] - times.end[:-1] > times.step / 2]
+    return found
 
 
 def strays(times: Periods) -> Mask:

@@ -5,6 +5,7 @@ from typing import Literal, cast
 import numpy as np
 from pydantic import BaseModel
 
+from biogp.engine.buildings.faults.dates import follows_gap
 from biogp.engine.common.arrays import Integers
 from biogp.engine.tables.time.periods import Periods
 from biogp.engine.tables.time.readings import Fault
@@ -37,10 +38,8 @@ WORDS: dict[Kind, str] = {
     "excluded": "excluded",
 }
 MOST_NAMED = 8  # spells of one kind, in a sentence
-FIRST_MOMENT, LAST_MOMENT = (
-    np.datetime64("0001-01-01T00:00:00"),
-    np.datetime64("9999-12-31T23:59:59"),
-)
+FIRST_MOMENT = np.datetime64("0001-01-01T00:00:00")
+LAST_MOMENT = np.datetime64("9999-12-31T23:59:59")
 
 
 class Spell(BaseModel):
@@ -66,11 +65,11 @@ def kind_of(fault: int) -> Kind:
 def spells(times: Periods, faults: Integers) -> list[Spell]:
     """From rows in time order. Time between rows is `missing`, unless one of them is a stray."""
     starts, ends = times.local, times.local_end
-    follows_gap = np.r_[False, times.start[1:] - times.end[:-1] > times.step / 2]
-    firsts = np.flatnonzero(follows_gap | (np.diff(faults, prepend=-1) != 0))
+    is_after_gap = follows_gap(times)
+    firsts = np.flatnonzero(is_after_gap | (np.diff(faults, prepend=-1) != 0))
     found = []
     for first, stop in zip(firsts, [*firsts[1:], len(faults)], strict=False):
-        if follows_gap[first] and Fault.STRAY_DATE not in faults[first - 1 : first + 1]:
+        if is_after_gap[first] and Fault.STRAY_DATE not in faults[first - 1 : first + 1]:
             found.append(_spell("missing", ends[first - 1], starts[first], 0))
         if faults[first]:
             found.append(

@@ -16,10 +16,8 @@ EXPECTED = 0.5  # where like days use more, a meter that rests at other times sh
 LIKE_DAYS, SPELL = 40, 15  # days: that are compared, and that a spell of weather lasts
 LEAST_LOSS = 3  # days of mean use; a meter that rests may well miss less
 WEEKLY_SHARE = 0.25  # a weekday that is idle so much more often than another is a day off
-MANY_RUNS, MANY_DAYS = (
-    12,
-    0.15,
-)  # so many idle spells, and such a share of days, are a way of working
+# So many idle spells, and such a share of days, are a way of working.
+MANY_RUNS, MANY_DAYS = 12, 0.15
 FEWEST_DAYS = 28
 NEW_YEAR = 1224, 102  # as MMDD
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from biogp.engine.buildings.faults.dates import follows_gap
 from biogp.engine.common.arrays import Floats, Integers, Mask
 from biogp.engine.tables.time.periods import Periods
 from biogp.engine.tables.time.zones import DAY, WEEK
@@ -61,8 +62,8 @@ def _is_base_load(levels: Floats, step: int) -> Mask:
 
 def catch_ups(use: Floats, times: Periods, is_lost: Mask) -> Integers:
     """The rows after a lost or an absent one that hold more than their own use."""
-    follows_gap = times.start[1:] - times.end[:-1] > times.step / 2
-    candidates = 1 + np.flatnonzero((is_lost[:-1] | follows_gap) & ~is_lost[1:])
+    follows_loss = np.r_[False, is_lost[:-1]] | follows_gap(times)
+    candidates = np.flatnonzero(follows_loss & ~is_lost)
     candidates = candidates[use[candidates] > CATCH_UP * np.median(np.abs(use))]
     reach, found = max(WEEK // times.step, NEARBY_ROWS), []
     sound = np.flatnonzero(~is_lost)
