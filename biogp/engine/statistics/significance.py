@@ -69,7 +69,7 @@ def jarque_bera(residuals: Floats) -> Statistic:
 def durbin_watson(residuals: Floats) -> Statistic:
     """sum(diff(e)**2) / sum(e**2), which is near 2 if neighbours are unrelated."""
     changes = np.diff(residuals)
-    return Statistic(changes @ changes / (residuals @ residuals))
+    return Statistic(float(changes @ changes / (residuals @ residuals)))
 
 
 def white(residuals: Floats, design: Floats) -> Statistic:

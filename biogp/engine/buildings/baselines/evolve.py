@@ -89,9 +89,8 @@ class Evolution:
         varies = covariances.diagonal() > EXACT * deviations.between
         if not (varies[-1] and varies[:-1].any()):
             return [[]], []
-        if not varies.all():
-            terms = list(compress(terms, varies))
-            covariances = covariances[varies][:, varies]
+        terms = list(compress(terms, varies))
+        covariances = covariances.compress(varies, axis=0).compress(varies, axis=1)
         signs = [SIGNS.get(term.kind, 0) for term in terms]
         catalogue = Catalogue(covariances, grammar.sizes(terms), signs, grammar.rivals(site, terms))
         picks = [own for own in self._pick(catalogue, effort) if len(own) <= self._most_terms]
@@ -109,9 +108,9 @@ class Evolution:
         return min(MOST_TERMS, max(len(self._days) // 4, 1))
 
     def _score(self, covariances: Floats, terms: list[Term], entries: list[int]) -> float:
-        own = covariances.take(entries, axis=0)
+        own = covariances[entries]
         shared = own[:, -1]
-        explained = shared @ np.linalg.solve(own.take(entries, axis=1), shared)
+        explained = shared @ np.linalg.solve(own[:, entries], shared)
         left = max(1 - explained / covariances[-1, -1], EXACT)
         return math.log(left) + self._price_of([terms[entry] for entry in entries])
 
