@@ -16,6 +16,9 @@ def parse(words: Sequence[str]) -> dict[str, Any]:
     for name, (summary, _) in COMMANDS.items():
         commands.add_parser(name, help=summary, description=summary)
     if not words or words[0] not in COMMANDS:
+        from importlib.metadata import version  # slow to import, and no command needs it here
+
+        parser.add_argument("--version", action="version", version=f"biogp {version('biogp')}")
         return vars(parser.parse_args(words))
     command, (_, add_arguments) = commands.choices[words[0]], COMMANDS[words[0]]
     add_arguments(command)

@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+from importlib.metadata import version
 
 import example_meter
 import polars as pl
@@ -35,6 +36,11 @@ def test_fit_gives_the_front_that_the_service_gives(client, tmp_path):
     models = json.loads(run(*command, "--json").stdout)["models"]
     assert [m["expression"] for m in models] == [m["expression"] for m in client.front(job)]
     assert f"y = {job['result']['selected']['expression']}" in run(*command).stdout
+
+
+def test_the_command_tells_its_version():
+    done = run("--version")
+    assert (done.returncode, done.stdout) == (0, f"biogp {version('biogp')}\n")
 
 
 def test_fit_names_the_cause_of_a_refusal(tmp_path):
