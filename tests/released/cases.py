@@ -46,3 +46,5 @@ CASES = {
     "forecast": Case([csv(METER.head(200)), csv(WEATHER.head(200))], {"horizon": "1d"}),
     "european": Case([european()]),
 }
+SAVED = "timed"  # the case that is also pinned as a saved model, with its rows
+PORTFOLIO = [csv(METER.select("date", north="kwh", south=pl.col("kwh") + 100)), csv(WEATHER)]

@@ -1,6 +1,8 @@
 """Pins a release: its databases, its JSON models, and what it answered.
 
-In a checkout of the release: PYTHONPATH=tests python -m released.pin FOLDER
+In a checkout of the release, installed anew since its version was set:
+
+    PYTHONPATH=tests python -m released.pin tests/released/VERSION
 """
 
 import gzip
@@ -9,9 +11,10 @@ import sqlite3
 import subprocess
 import sys
 import tempfile
+from importlib.metadata import version
 from pathlib import Path
 
-from released.cases import CASES
+from released.cases import CASES, PORTFOLIO, SAVED
 from support import Deployment, Postgres, Redis
 
 WAIT = {"Prefer": "wait=120"}
@@ -19,7 +22,7 @@ BUDGET = {"max_evaluations": 30_000, "max_size": 25}
 
 
 def fill(client, folder):
-    """Run every case and a study, and give the answers that later releases must repeat."""
+    """Run every case, a study and a portfolio. Later releases must repeat the answers."""
     answers = {"cases": {}}
     for name, case in CASES.items():
         files = [("file", (f"{name}.csv", content)) for content in case.files]
@@ -34,6 +37,8 @@ def fill(client, folder):
             "savings": client.post(f"{url}/savings").json() if case.has_savings else None,
         }
         (folder / f"{name}.json").write_bytes(client.get(f"{url}/export?format=json").content)
+        if name == SAVED:
+            (folder / "saved.json").write_bytes(client.get(f"{url}/export?format=saved").content)
     study = {
         "dataset": answers["cases"]["plain"]["job"]["dataset"],
         "targets": ["kwh"],
@@ -41,6 +46,11 @@ def fill(client, folder):
         "repeats": 2,
     }
     answers["study"] = client.post("/v1/studies", json=study, headers=WAIT).json()
+    files = [("file", ("meters.csv", content)) for content in PORTFOLIO]
+    form = {"retrofit": "2024-01-01"}
+    answers["portfolio"] = client.post(
+        "/v1/portfolios", files=files, data=form, headers=WAIT
+    ).json()
     return answers
 
 
@@ -73,6 +83,8 @@ def pin_postgres(folder, scratch):
 
 if __name__ == "__main__":
     folder = Path(sys.argv[1])
+    if folder.name != version("biogp"):  # each job stores the installed version
+        sys.exit(f"Version {version('biogp')} is installed. Install {folder.name} to pin it.")
     folder.mkdir(parents=True)
     for name, pin in {"sqlite": pin_sqlite, "postgres": pin_postgres}.items():
         with tempfile.TemporaryDirectory() as scratch:

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from biogp.engine import Predictor
-from released.cases import CASES
+from biogp.engine import Predictor, load
+from released.cases import CASES, SAVED
 from support import Deployment
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/sqlite.db.gz"))
@@ -80,6 +80,25 @@ def test_a_stored_study_is_whole(upgraded):
     assert_holds(client.json(f"/v1/studies/{answers['study']['id']}"), answers["study"])
 
 
+def test_stored_savings_and_portfolios_are_whole(upgraded):
+    client, answers = upgraded
+    if "portfolio" not in answers:
+        pytest.skip("this release stored neither")
+    portfolio = answers["portfolio"]
+    assert_holds(client.json(f"/v1/portfolios/{portfolio['id']}"), portfolio)
+    for saving in filter(None, (case["savings"] for case in answers["cases"].values())):
+        url = f"/v1/savings/{saving['id']}"
+        assert_holds(client.json(url), saving)
+        assert client.get(f"{url}/export?format=xlsx").status_code == 200
+
+
+def test_a_saved_model_gives_the_saving_that_it_gave(release):
+    if not (release / "saved.json").exists():
+        pytest.skip("this release saved no rows with a model")
+    pinned = answers_of(release, "sqlite")["cases"][SAVED]["savings"]
+    assert_holds(load(release / "saved.json").savings().avoided, pinned["avoided"])
+
+
 @pytest.mark.parametrize("name", CASES)
 def test_a_stored_job_runs_again_on_its_dataset(upgraded, name):
     client, answers = upgraded
@@ -104,7 +123,7 @@ def test_an_exported_model_predicts_as_it_did(release, name, tmp_path):
 def test_a_stored_model_reads_new_rows_as_it_read_its_own(upgraded):
     client, answers = upgraded
     model = answers["cases"]["european"]["job"]["result"]["selected"]
-    assert model["expression"] == "500*open_No + 2*output"
+    assert sorted(model["expression"].split(" + ")) == ["2*output", "500*open_No"]
     rows = [{"output": "2.500", "open": "No"}]
     found = client.post(f"/v1/models/{model['id']}/predict", json={"rows": rows}).json()
     assert found["prediction"] == [5500]
