@@ -29,6 +29,8 @@ from biogp.engine.search.runtime.records import Array
 F = TypeVar("F", bound=Callable[..., Any])
 Result = TypeVar("Result")
 
+# LLVM would use only half of AVX-512's registers. Other processors are not affected.
+WIDEST_VECTORS = '"prefer-vector-width"="512"'
 OPTIONS = {
     "error_model": "numpy",
     "nogil": True,  # threads breed side by side, and a worker's heartbeat keeps beating
@@ -57,6 +59,11 @@ class KernelLibrary(JITCodeLibrary):  # type: ignore[misc]
 
     def _optimize_functions(self, module: Any) -> None:
         pass
+
+    def add_ir_module(self, module: Any) -> None:
+        for function in module.functions:
+            set.add(function.attributes, WIDEST_VECTORS)  # llvmlite's own `add` knows only a few
+        super().add_ir_module(module)
 
     def finalize(self) -> None:
         self._finalized = True
