@@ -230,5 +230,6 @@ def make_population(world: World, lattice: Lattice, random: np.random.Generator)
         next_birth=np.zeros(1, np.int64),
         free=np.zeros(len(world.terms) + 1, np.int64),
         marks=np.zeros(len(world.terms) + members, bool),
+        tried=np.zeros(state.TRIED, np.uint64),
         edges=np.zeros(cells),
     )

@@ -133,6 +133,7 @@ class Island:
         assert self.params.max_size is not None
         most = max(self.params.max_size - self._link.size, 1)
         self.world.rules.max_size = most if max_size == NO_BOUND else min(max_size, most)
+        self.population.tried[:] = 0
         self.world.rules.seeks_law = max_size != NO_BOUND
         self.world = self.world._replace(par=np.ones(self.world.rules.max_size + 1))
 

@@ -1,7 +1,9 @@
 """Turn planned births into children. Lanes share nothing that they write, so threads can too."""
 
+import numpy as np
 from numpy import uint64 as u64
 
+from biogp.engine.search.population.tried import key_of, was_tried
 from biogp.engine.search.runtime.jit import entry, fetch_and_add, kernel
 from biogp.engine.search.runtime.random_numbers import log_uniform, random_index
 from biogp.engine.search.runtime.state import (
@@ -82,11 +84,12 @@ def _bear(world: World, population: Population, lane: Lane, birth: Birth) -> Non
     if birth.kind == FOUNDER:
         viable = _found(world, lane)
     elif birth.kind == TUNED:
-        viable = _retune(world, lane, parent)
+        birth.key = np.float64(parent.error).view(u64)
+        viable = not was_tried(population, birth.key) and _retune(world, lane, parent)
     elif birth.kind == PLANTED:
         viable = _plant(world, population, lane, birth)
     elif world.rules.adds_terms:
-        viable = _vary(world, lane, parent, mate)
+        viable = _vary(world, population, lane, birth)
     else:
         viable = _cross(world, lane, parent, mate)
     birth.viable = viable and _confirm(world, lane, birth, parent)
@@ -165,8 +168,9 @@ def _cross(world: World, lane: Lane, parent: Individual, mate: Individual) -> bo
 
 
 @kernel
-def _vary(world: World, lane: Lane, parent: Individual, mate: Individual) -> bool:
+def _vary(world: World, population: Population, lane: Lane, birth: Birth) -> bool:
     """A new term joins the parent's, and the least useful ones leave."""
+    parent, mate = population.members[birth.parent], population.members[birth.mate]
     child, slot = lane.child, scratch_slot(lane)
     source = random_index(lane, parent.count)
     term = world.terms[slot]
@@ -178,7 +182,11 @@ def _vary(world: World, lane: Lane, parent: Individual, mate: Individual) -> boo
         drafted = draft_guided(world, lane, move, term, parent, source)
     else:
         drafted = draft_blind(world, lane, move, term, parent, mate)
-    if not drafted or _holds(world, parent, slot) or not admit(world, lane, slot):
+    if not drafted or _holds(world, parent, slot):
+        return False
+    birth.key = key_of(parent, term)
+    is_repeat = was_tried(population, birth.key) and not world.rules.picks_terms
+    if is_repeat or not admit(world, lane, slot):
         return False
     copy_individual(child, parent)
     if world.rules.picks_terms:

@@ -2,6 +2,7 @@
 
 import math
 
+from biogp.engine.search.population.tried import remember
 from biogp.engine.search.population.archive import offer, set_par
 from biogp.engine.search.population.lattice import NEIGHBOURS, land, neighbour, shift, wander
 from biogp.engine.search.runtime.jit import kernel
@@ -22,6 +23,7 @@ def settle(world: World, population: Population, lattice: Lattice, evaluations: 
             continue
         tally.evaluations += birth.evaluations
         evaluations -= birth.evaluations
+        remember(population, birth.key)
         if not birth.viable:
             continue
         offer(population, birth.child)

@@ -16,6 +16,7 @@ DRAWS = 256  # places in the table that functions are drawn from, which rounds t
 SAMPLES = 128  # training rows that new constants are drawn from
 BINS = 16  # that an input's values are sorted into, to be set against the residuals
 SCREENED = 4  # inputs that one guided move looks at
+TRIED = 2**15  # recent drafts that a population remembers
 BLOCK = 512  # rows evaluated at a time, so that a term's intermediate values stay in the L1 cache
 ROW_MULTIPLE = 32  # columns are padded to whole unrolled vectors, with rows of weight zero
 DOTS_AT_ONCE = 4  # dot products that share one pass over the rows
@@ -171,6 +172,7 @@ class Birth(Record):
     child: int  # the unused member that it is written to
     first_free: int  # where its share of `Population.free` starts
     given: int  # how many of those slots hold the terms of a PLANTED birth
+    key: np.uint64  # of its parent and its draft
     evaluations: int  # what it cost
     viable: bool  # whether a child came of it
 
@@ -218,6 +220,7 @@ class Population(NamedTuple):
     next_birth: Array[int]  # one counter, which the lanes share
     free: Array[int]  # unused slots of the pool
     marks: Array[bool]  # whether each slot, and then each member, is in use
+    tried: Array[np.uint64]  # the keys of recent births
     edges: Array[float]  # scratch for ranking
 
 
