@@ -8,7 +8,7 @@ from biogp.engine.common.arrays import Floats
 
 # A search gains in steps, each about as late again as the last. So it has stopped gaining once all
 # but the first eighth of its attempts have lowered its error by only a few percent.
-LOOK_BACK, LEAST_GAIN = 8, 0.055
+LOOK_BACK, LEAST_GAIN = 8, 0.045
 FEWEST_ATTEMPTS = 16_000
 OPTIMISM = 2.0  # rows' worth of noise that a node fits, which is no gain on new rows
 SPACING = 1.05  # between the attempts at which the error is noted

@@ -6,11 +6,12 @@ from collections.abc import Callable
 from typing import Any
 
 from biogp.engine.params.fit import FitParams
+from biogp.engine.params.presets import MAX_SIZE
 from biogp.engine.search.progress import FrontPoint, Generation, Observer, Progress
 
 REPORT_SECONDS = 0.1  # between reports: smooth to the eye, and cheap beside the search
 # This much of `max_seconds` is kept for refitting and scoring, but never more than half.
-FINISH_SECONDS = 0.35
+FINISH_SECONDS = 0.2  # at the usual bound on size; a front has more and longer models beyond it
 FINISH_SECONDS_A_ROW = 2e-6
 # The baselines may take this share of `max_seconds`, and so may the guesses.
 SIDE_SHARE, LEAST_SIDE_SECONDS = 0.2, 0.3
@@ -26,7 +27,8 @@ class Monitor:
     ) -> None:
         """`spent` are the seconds that went into preparing the fit."""
         self._limit = seconds = params.max_seconds or math.inf
-        finish_seconds = FINISH_SECONDS + FINISH_SECONDS_A_ROW * rows
+        longer = max((params.max_size or 0) / MAX_SIZE, 1)
+        finish_seconds = FINISH_SECONDS * longer**1.5 + FINISH_SECONDS_A_ROW * rows
         self._search_seconds = max(seconds - spent - finish_seconds, seconds / 2)
         self._params = params
         self._observer = observer

@@ -71,21 +71,20 @@ class Plan:
             yield from itertools.repeat(self._archipelago.island(self._general(IDENTITY)))
         has_budget = (self._params.max_evaluations or math.inf) >= presets.LAW_BUDGET
         if self._preset.seeks_laws and has_budget and not self._train.directions:
+            noise = scout.noise
             yield from scout.first_looks()
             yield from scout.explore(CURVE_LOOK if scout.is_curve else 0)
-            self._begin(guesses=[])
+            if scout.noise != noise:
+                self._begin(guesses=[])
         yield from self._first_round()
-        if scout.explores:
+        front = self._judged() if scout.explores and not self._exact_size() else None
+        if front and scout.judge_noise(front.choice):  # it shows other odd rows
+            self._set_aside = self.findings().candidates
+            scout.start()
+            self._begin(guesses=[each.formula for each in front.models])
+            yield from self._first_round()
             front = self._judged()
-            if scout.judge_noise(front.choice):
-                self._set_aside = self.findings().candidates
-                scout.start()
-                self._begin(guesses=[each.formula for each in front.models])
-                yield from self._first_round()
-                front = self._judged()
-            yield from self._turns(front)
-        else:
-            yield from self._turns(None)
+        yield from self._turns(front)
         if exact_size := self._exact_size():  # a last look for a shorter form
             for link in self._usable():
                 yield from self._round(self._smooth(link), exact_size + SLACK_NODES)
@@ -121,26 +120,31 @@ class Plan:
         """Each seeks a law if there may be one, and then a long formula."""
         law_sizes, is_confirmed = itertools.cycle(LAW_SIZES), False
         for turn in itertools.count():
-            if self._exact_size():
-                return
             is_law = front is not None and front.is_law
-            is_likely = is_law or self._is_noiseless()
-            is_lawlike = self._least_error() < LAWLIKE
-            is_curve = self._scout.is_curve and front is not None
-            is_sought = is_likely or is_curve or (is_lawlike and turn % 3 == 0)
-            if self._may_end():
-                is_sought &= not is_confirmed if is_law else turn < FRUITLESS_TURNS
-                if not is_sought and (is_law or not self._contenders()):
-                    return
+            is_sought = self._may_find_law(turn, is_law, is_confirmed)
+            is_idle = not is_sought and (is_law or not self._contenders())
+            if self._exact_size() or (is_idle and self._may_end()):
+                return
             if is_sought:
                 yield from self._seek_law(next(law_sizes), is_law)
-            is_judged = is_law or is_curve or is_sought or turn + 1 in JUDGED_TURNS
-            for place in self._contenders()[: 1 if is_likely else None]:
+            is_judged = is_sought or turn + 1 in JUDGED_TURNS
+            for place in self._contenders()[: 1 if is_law or self._is_noiseless() else None]:
                 if not self._exact_size():
                     yield from self._round(place, is_shared=is_judged)
             if front and is_judged and not self._exact_size():
                 last, front = front, self._judged()
                 is_confirmed = front.choice == last.choice
+
+    def _may_find_law(self, turn: int, has_law: bool, is_confirmed: bool) -> bool:
+        """Or a better one. A law is confirmed by a turn that leaves it as it was."""
+        if self._is_noiseless():
+            return True
+        if has_law:
+            return not is_confirmed or (turn in JUDGED_TURNS and not self._may_end())
+        if self._may_end() and turn >= FRUITLESS_TURNS:
+            return False
+        is_lawlike = self._least_error() < LAWLIKE and turn % 3 == 0
+        return is_lawlike or (self._scout.is_curve and self._scout.explores)
 
     def _seek_law(self, bound: int, has_law: bool) -> Iterator[Step]:
         """Where no long formula has passed the law, only its form is still in doubt."""

@@ -13,11 +13,11 @@ from biogp.engine.front.soundness import Inspector
 from biogp.engine.inputs.rows import Rows
 from biogp.engine.params import presets
 from biogp.engine.params.fit import FitParams
-from biogp.engine.search.laws.explorer import Explorer
+from biogp.engine.search.laws.explorer import MOST_INPUTS, Explorer
 from biogp.engine.search.laws.forms import Form
 from biogp.engine.statistics.outliers import far_inputs, far_rows
 
-FIRST_LOOK = 300  # forms to fit, to see the noise
+FIRST_LOOK = 300  # forms to fit, to see the noise. Among many inputs, only the obvious ones are.
 LOOKS_FOR_ODD_ROWS = 3
 HURRY = 3  # seconds. The islands gain most at first, so less leaves forms only the obvious ones.
 
@@ -49,7 +49,7 @@ class Scout:
         """A rough law shows the odd rows, and without those the next one is better."""
         for _ in range(LOOKS_FOR_ODD_ROWS):
             self.start()
-            yield from self.explore(FIRST_LOOK)
+            yield from self.explore(FIRST_LOOK if len(self._train.names) <= MOST_INPUTS else 0)
             best = self.best
             if not best or not self.judge_noise(Law(best.formula, best.is_relative)):
                 return

@@ -41,14 +41,14 @@ def test_a_warm_start_leaves_out_gp_and_can_limit_every_blas():
 
 def test_a_second_process_compiles_just_what_it_is_given(monkeypatch, tmp_path):
     monkeypatch.setenv("BIOGP_CACHE_DIR", str(tmp_path))
-    with second_process.compiling(["rank"]) as process:
+    with second_process.compiling(["linearise"]) as process:
         assert process.wait() == 0
     (compiled,) = tmp_path.glob("kernels-*/*.nbc")
-    assert compiled.name.startswith("survival.rank-")
+    assert compiled.name.startswith("descent.linearise-")
 
 
 def test_a_second_process_is_ended_on_leaving(monkeypatch, tmp_path):
     monkeypatch.setenv("BIOGP_CACHE_DIR", str(tmp_path))
-    with second_process.compiling(["rank"]) as process:
+    with second_process.compiling(["linearise"]) as process:
         pass
     assert process.returncode < 0

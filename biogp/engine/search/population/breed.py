@@ -61,7 +61,7 @@ DAMPINGS = (0.01, 10.0)  # of the first step, drawn anew each time, since no one
 PROMISING = 1.05  # times par, under which a term that was guided or shrunk is tuned
 NEW_DAMPINGS = (0.01, 1.0)  # for those, which start near their best
 DAMPING_FALL = 3  # after a step that gains, as in Levenberg-Marquardt
-CHUNK = 10  # births in a row for one lane: a litter shares its parent's columns in the cache
+CHUNK = 5  # births in a row for one lane: a litter shares its parent's columns in the cache
 
 
 @entry

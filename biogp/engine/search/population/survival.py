@@ -2,9 +2,9 @@
 
 import math
 
-from biogp.engine.search.population.tried import remember
 from biogp.engine.search.population.archive import offer, set_par
 from biogp.engine.search.population.lattice import NEIGHBOURS, land, neighbour, shift, wander
+from biogp.engine.search.population.tried import remember
 from biogp.engine.search.runtime.jit import kernel
 from biogp.engine.search.runtime.state import NOBODY, Individual, Lattice, Population, World
 

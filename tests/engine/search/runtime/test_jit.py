@@ -39,7 +39,7 @@ def test_a_seed_gives_the_same_fits_from_an_empty_a_full_and_a_half_filled_cache
     assert fits_in_a_new_process(tmp_path) == compiled
 
     # These are then compiled beside loaded entries that share kernels with them.
-    for entry in ("evolve", "hunt", "plan_matings"):
+    for entry in ("evolve", "begin", "end"):
         (index,) = tmp_path.glob(f"kernels-*/*.{entry}-*.nbi")
         index.unlink()
     assert fits_in_a_new_process(tmp_path) == compiled
