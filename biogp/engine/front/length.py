@@ -27,7 +27,6 @@ RARE = {
     "sin": 5,
     "cos": 5,
 }
-FEWEST = 12  # rows that count
 FINEST = 1e-20  # of the target's variance; a smaller mean square is rounding
 
 
@@ -57,9 +56,7 @@ class Lengths:
     """
 
     def __init__(self, rows: Rows) -> None:
-        # Uneven weights leave fewer rows that count, unless they tell the rows' own noise.
-        effective = rows.weights.sum() ** 2 / np.sum(rows.weights**2)
-        self._rows, self.count = rows, max(round(effective), len(rows) // 4, min(len(rows), FEWEST))
+        self._rows, self.count = rows, rows.effective_count
         self._variances = [rows.spread**2 or 1.0, 1.0]
         self._bases = [self.count / 2 * math.log(self._variances[0]), math.inf]
         if rows.target.all():

@@ -9,6 +9,8 @@ import numpy as np
 from biogp.engine.common.arrays import Floats, Integers, Mask
 from biogp.engine.formula.tree import Formula
 
+FEWEST_THAT_COUNT = 12  # rows, however uneven their weights
+
 
 @dataclass(frozen=True)
 class Rows:
@@ -55,6 +57,12 @@ class Rows:
         return self.take(
             np.sort(np.random.default_rng(seed).choice(len(self), most, replace=False))
         )
+
+    @property
+    def effective_count(self) -> int:
+        """Uneven weights leave fewer rows that count, unless they tell the rows' own noise."""
+        effective: float = self.weights.sum() ** 2 / np.sum(self.weights**2)
+        return max(round(effective), len(self) // 4, min(len(self), FEWEST_THAT_COUNT))
 
     def mean(self, values: Floats) -> float:
         return float(values @ self.weights / self.weights.sum())

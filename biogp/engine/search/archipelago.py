@@ -59,7 +59,7 @@ class Archipelago:
             self.islands[place] = Island(
                 rows, place.link, self._terminals, params, self._threads, self._random
             )
-            self.gains[place] = Gains(len(rows))
+            self.gains[place] = Gains(place.link.rows(rows))
         return self.islands[place]
 
     def round(self, place: Place, bound: int, may_end: bool) -> Iterator[Island]:

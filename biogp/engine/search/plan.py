@@ -28,7 +28,7 @@ NOISELESS = 0.003  # an error under this may be the formula's own, and an exact 
 BLURRED = 0.2  # above this, the rows show no more of a law than the first forms did
 CONTENDER = 1.05  # a link stays in the running within this factor of the best
 WIDE = 3  # times its least value; over less, the logarithm of a target is nearly a line
-OPENING, HANDICAP = 25, 1.03  # generations, after which the logarithm must lead by that factor
+OPENING, HANDICAP = 25, 1.1  # generations, after which the logarithm must lead by that factor
 LAW_SIZES = (30, 20, 45)  # the bounds on size, in turn, while a law is sought
 SLACK_NODES = 3  # the search counts a bias and a weight that a law may not need
 # Forms to fit: for a curve, before any island; after the first round; in each turn.
