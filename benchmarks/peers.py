@@ -16,13 +16,13 @@ from sklearn.linear_model import LinearRegression
 from threadpoolctl import threadpool_limits
 
 from benchmarks import operon, report
-from benchmarks.tables import PROBLEMS, Problem, fit_problem, load, rmse
+from benchmarks.tables import OTHER_PROBLEMS, PROBLEMS, Problem, fit_problem, load, rmse
 from biogp.engine.fitting.solve import warm_up
 
 
 def ours(problem: Problem, seed: int, **params) -> list[dict]:
     start = time.process_time()
-    model = fit_problem(problem, seed=seed, **params).selected
+    model = fit_problem(problem, seed=seed, threads=1, **params).selected
     errors = {"validation": model.errors.validation.rmse, "test": model.errors.test.rmse}
     return [{"seconds": time.process_time() - start, "size": model.size, **errors}]
 
@@ -55,7 +55,7 @@ PEERS = {
     "boosting": partial(regressor, partial(HistGradientBoostingRegressor, early_stopping=False)),
 }
 OURS = {
-    **{f"biogp {limit} s": partial(ours, max_seconds=limit) for limit in (0.2, 0.8, 2)},
+    **{f"biogp {limit} s": partial(ours, max_seconds=limit) for limit in (0.2, 0.55, 2)},
     "biogp default": ours,
     "biogp size 40": partial(ours, max_size=40),
 }
@@ -80,11 +80,13 @@ def main() -> None:
     parser.add_argument(
         "--cache", type=Path, help="a folder that keeps the peers' runs, for tuning"
     )
+    parser.add_argument("--others", action="store_true", help="the tables kept aside from tuning")
     parser.add_argument("--out", type=Path, default=Path("build/peers"))
     parser.add_argument("--processes", type=int, default=1)
     given = parser.parse_args()
+    names = OTHER_PROBLEMS if given.others else PROBLEMS
     work = [
-        (method, name, seed) for seed in given.seeds for name in PROBLEMS for method in OURS | PEERS
+        (method, name, seed) for seed in given.seeds for name in names for method in OURS | PEERS
     ]
     with ProcessPoolExecutor(given.processes, get_context("spawn"), warm_up) as processes:
         done = processes.map(partial(run, cache=given.cache), *zip(*work, strict=True))

@@ -5,8 +5,6 @@ from pathlib import Path
 import matplotlib.pyplot as plt
 import polars as pl
 
-from benchmarks.tables import PROBLEMS
-
 QUICK = "biogp 0.55 s"  # the whole fit then ends within 0.6 s
 OPERON, SMALL = "Operon 60 s", "Operon size 40"
 
@@ -60,7 +58,7 @@ def show(runs: pl.DataFrame, chart: Path) -> None:
         print(overall.sort("method"))
         for measure in ("test", "ratio", "size"):
             wide = medians.filter(shown).pivot("table", index="method", values=measure)
-            print(measure, wide.select("method", *PROBLEMS).sort("method"), sep="\n")
+            print(measure, wide.sort("method"), sep="\n")
     curve = overall.filter(pl.col("method").str.contains(r"^Operon \d")).sort("seconds")
     quick = overall.row(by_predicate=pl.col("method") == QUICK, named=True)
     reached = curve.filter(pl.col("ratio") <= quick["ratio"])

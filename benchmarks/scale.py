@@ -52,10 +52,13 @@ def throughput() -> str:
 
 def threads() -> str:
     lines = []
-    for rows in (5000, 20_000):
-        (one, alone), (two, together) = (timed(table(rows, 8), threads=count) for count in (1, 2))
+    for rows, budget in ((5000, None), (5000, 500_000), (20_000, 200_000)):
+        data = table(rows, 8)
+        one, alone = timed(data, threads=1, max_evaluations=budget)
+        two, together = timed(data, threads=2, max_evaluations=budget)
         lines.append(
-            f"{rows:,} rows: {alone / together:.2f} times as fast, same: {one.models == two.models}"
+            f"{rows:,} rows, {budget or 'default'} evaluations: {alone:.1f} s on one, "
+            f"{alone / together:.2f} times as fast on two, same: {one.models == two.models}"
         )
     return "; ".join(lines)
 
@@ -71,7 +74,7 @@ def wide() -> str:
 def budget() -> str:
     first, seconds = timed(table(2000, 8))
     usual = summary(first, seconds)
-    longer = timed(table(2000, 8), max_evaluations=10 * first.progress.evaluations)
+    longer = timed(table(2000, 8), max_evaluations=10 * first.params.max_evaluations)
     return f"{usual}; ten times: {summary(*longer)}"
 
 

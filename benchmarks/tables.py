@@ -1,4 +1,4 @@
-"""The nine regression problems, and the splits that every method shares."""
+"""The regression problems, and the splits that every method shares."""
 
 import os
 from dataclasses import dataclass
@@ -12,16 +12,26 @@ from biogp.engine.params.fit import FitParams
 from biogp.engine.pipeline import fit
 from biogp.engine.tables.table import Table
 
+# Each is a file, its target, and the columns that are no inputs.
 PROBLEMS = {
-    "heating": ("enb2012", "heating_load", ["cooling_load"]),
-    "cooling": ("enb2012", "cooling_load", ["heating_load"]),
-    "airfoil": ("airfoil", "sound_pressure", []),
-    "concrete": ("concrete", "strength", []),
-    "yacht": ("yacht", "resistance", []),
-    "tower": ("tower", "target", []),
-    "kin8nm": ("kin8nm", "distance", []),
-    "power_plant": ("power_plant", "power", []),
-    "wine_red": ("wine_red", "quality", []),
+    "heating": ("tables/enb2012", "heating_load", ["cooling_load"]),
+    "cooling": ("tables/enb2012", "cooling_load", ["heating_load"]),
+    "airfoil": ("tables/airfoil", "sound_pressure", []),
+    "concrete": ("tables/concrete", "strength", []),
+    "yacht": ("tables/yacht", "resistance", []),
+    "tower": ("tables/tower", "target", []),
+    "kin8nm": ("tables/kin8nm", "distance", []),
+    "power_plant": ("tables/power_plant", "power", []),
+    "wine_red": ("tables/wine_red", "quality", []),
+}
+# No setting of the search was chosen with these in view. Keep it so.
+OTHER_PROBLEMS = {
+    "electricity": ("proben1/building2", "ep", ["cw", "hw"]),
+    "chilled_water": ("proben1/building2", "cw", ["ep", "hw"]),
+    "hot_water": ("proben1/building2", "hw", ["ep", "cw"]),
+    "room": ("tables/sml2010", "Temperature_Habitacion_Sensor", ["Temperature_Comedor_Sensor"]),
+    "wine_density": ("tables/wine_red", "density", ["quality"]),
+    "exhaust_vacuum": ("tables/power_plant", "vacuum", []),
 }
 
 
@@ -48,9 +58,9 @@ def split(x: np.ndarray, y: np.ndarray, seed: int) -> Problem:
 
 
 def load(name: str, seed: int) -> Problem:
-    file, target, exclude = PROBLEMS[name]
-    frame = pl.read_csv(data_dir() / "tables" / f"{file}.csv", infer_schema_length=None)
-    frame = frame.cast(pl.Float64)
+    file, target, exclude = (PROBLEMS | OTHER_PROBLEMS)[name]
+    frame = pl.read_csv(data_dir() / f"{file}.csv", infer_schema_length=None)
+    frame = frame.select(pl.selectors.numeric()).cast(pl.Float64)
     return split(frame.drop(target, *exclude).to_numpy(), frame[target].to_numpy(), seed)
 
 

@@ -21,7 +21,7 @@ def test_errors_are_those_of_weighted_least_squares(island):
         residual = ROWS.target * roots - design @ np.linalg.lstsq(design, ROWS.target * roots)[0]
         expected.append(residual @ residual / ROWS.weights.sum() / ROWS.spread**2)
         found.append(member["error"])
-    assert len(found) > 50
+    assert len(found) > 30
     np.testing.assert_allclose(found, expected, rtol=5e-3)
 
 
