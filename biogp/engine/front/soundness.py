@@ -71,7 +71,7 @@ class Inspector:
             return bool(np.isfinite(Evaluator({})(term)).all())
         evaluate = Evaluator(self._points)
         calls = [node for node in walk(term) if isinstance(node, Call)]
-        divisors = [each for each in map(_divisor, calls) if each and names(each)]
+        divisors = [each for node in calls for each in _divisors(node) if names(each)]
         poles = [each for each in divisors if self._has_pole(each, evaluate(each))]
         if poles:
             return is_law and all(_is_shown(each, evaluate(each)[self._on_rows]) for each in poles)
@@ -124,11 +124,26 @@ def has_plain_waves(formula: Formula, is_outermost: bool = True) -> bool:
     return all(has_plain_waves(each, is_outermost) for each in formula.arguments)
 
 
-def _divisor(node: Call) -> Formula | None:
-    first, last = node.arguments[0], node.arguments[-1]
-    if node.function == "div" and not isinstance(last, float):
-        return last
-    return first if node.function == "pow" and isinstance(last, float) and last < 0 else None
+def _divisors(node: Call) -> list[Formula]:
+    """What must not be 0 for this node to have a value."""
+    match node:
+        case Call("div", (_, divisor)):
+            return _factors(divisor)
+        case Call("pow", (base, float(power))) if power < 0:
+            return _factors(base)
+    return []
+
+
+def _factors(divisor: Formula) -> list[Formula]:
+    """A square touches 0 without changing its sign, which probes would miss. Its base does not."""
+    match divisor:
+        case Call("mul", (first, second)):
+            return _factors(first) + _factors(second)
+        case Call("pow", (base, float(power))) if power > 0:
+            return _factors(base)
+        case Call("abs" | "square" | "sqrt", (inner,)):
+            return _factors(inner)
+    return [divisor]
 
 
 def _is_shown(divisor: Formula, seen: Floats) -> bool:

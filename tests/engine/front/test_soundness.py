@@ -37,3 +37,10 @@ def test_spikes_and_fitted_poles_are_unsound(text, is_sound):
 def test_a_sweep_finds_a_peak_between_the_rows():
     assert has_peak(parse("cold/40 + min(20*abs(k - 6.3), 1)"), ROWS)
     assert not has_peak(parse("cold/40 + abs(k - 6.3)"), ROWS)
+
+
+@pytest.mark.parametrize("text", ["1/(x - 3.001)**2", "1/abs(x - 3.001)", "1/(x*(x - 3.001)**4)"])
+def test_a_pole_is_seen_though_its_divisor_keeps_one_sign(text):
+    levels = np.tile([1.0, 2, 3, 5, 8], 8)
+    rows = Rows({"x": levels}, levels, np.ones(40), np.arange(40))
+    assert not Inspector(rows, rows).is_sound(parse(text), is_relative=True)

@@ -1,11 +1,18 @@
 """Turn planned births into children. Lanes share nothing that they write, so threads can too."""
 
-import numpy as np
 from numpy import uint64 as u64
 
+from biogp.engine.search.population.children import (
+    ROUNDING,
+    cross,
+    found,
+    keeps_up,
+    plant,
+    retune,
+    vary,
+)
 from biogp.engine.search.population.tried import key_of, was_tried
 from biogp.engine.search.runtime.jit import entry, fetch_and_add, kernel
-from biogp.engine.search.runtime.random_numbers import log_uniform, random_index
 from biogp.engine.search.runtime.state import (
     CHILD,
     FOUNDER,
@@ -19,48 +26,16 @@ from biogp.engine.search.runtime.state import (
     Population,
     World,
 )
-from biogp.engine.search.scoring.admit import admit, scratch_slot
-from biogp.engine.search.scoring.columns import copy, correlate, offset, residual_error
+from biogp.engine.search.scoring.columns import copy, offset, residual_error
 from biogp.engine.search.scoring.directions import keeps_directions
 from biogp.engine.search.scoring.least_squares import (
     MIN_PIVOT,
-    add_term,
-    clear,
     copy_individual,
-    index_of,
-    remove_term,
 )
-from biogp.engine.search.scoring.prune import NO_SLOT, over_par, prune_to_par, prune_weak
 from biogp.engine.search.scoring.spikes import has_spike
-from biogp.engine.search.scoring.tune import tune
-from biogp.engine.search.trees.nodes import copy_subtree, pick_cut
-from biogp.engine.search.variation.crossover import crossover
-from biogp.engine.search.variation.grow import grow_ramped
-from biogp.engine.search.variation.moves import (
-    INSERT,
-    MOST_WRAPS,
-    SHRINK,
-    TAKE,
-    any_term,
-    draft_blind,
-    draft_guided,
-    draw_move,
-    fresh,
-)
-from biogp.engine.search.variation.mutation import mutate
-from biogp.engine.search.variation.picks import keeps_signs, pick, remove_rivals
+from biogp.engine.search.variation.picks import keeps_signs
 
-FOUNDER_TRIES = 4  # random trees drawn for each term of a founder
-FOUNDER_TERMS = 4  # at most, in a small founder: the search adds terms by itself
-ROUNDING = 3e-7  # of the solver's error, from float32 dot products
-# A child may be worse than its parent by the price of a few nodes. Without that, the search stalls.
-DRIFT_NODES, MOST_DRIFT = 50, 0.03
 PRECISION = 2e-4  # of an error; one that may be further off is summed again row by row
-TUNING_STEPS = 3  # in one birth; a model that still gains is drawn again
-DAMPINGS = (0.01, 10.0)  # of the first step, drawn anew each time, since no one value suits all
-PROMISING = 1.05  # times par, under which a term that was guided or shrunk is tuned
-NEW_DAMPINGS = (0.01, 1.0)  # for those, which start near their best
-DAMPING_FALL = 3  # after a step that gains, as in Levenberg-Marquardt
 CHUNK = 5  # births in a row for one lane: a litter shares its parent's columns in the cache
 
 
@@ -82,168 +57,20 @@ def _bear(world: World, population: Population, lane: Lane, birth: Birth) -> Non
     lane.evaluations = lane.used = 0
     parent, mate = population.members[birth.parent], population.members[birth.mate]
     if birth.kind == FOUNDER:
-        viable = _found(world, lane)
+        viable = found(world, lane)
     elif birth.kind == TUNED:
-        birth.key = np.float64(parent.error).view(u64)
-        viable = not was_tried(population, birth.key) and _retune(world, lane, parent)
+        birth.key = key_of(parent)
+        viable = not was_tried(population, birth.key) and retune(world, lane, parent)
     elif birth.kind == PLANTED:
-        viable = _plant(world, population, lane, birth)
+        viable = plant(world, population, lane, birth)
     elif world.rules.adds_terms:
-        viable = _vary(world, population, lane, birth)
+        viable = vary(world, population, lane, birth)
     else:
-        viable = _cross(world, lane, parent, mate)
+        viable = cross(world, lane, parent, mate)
     birth.viable = viable and _confirm(world, lane, birth, parent)
     birth.evaluations = lane.evaluations
     if birth.viable:
         _keep(world, population, lane, birth)
-
-
-@kernel
-def _found(world: World, lane: Lane) -> bool:
-    """An individual of random terms."""
-    rules, child = world.rules, lane.child
-    clear(child)
-    terms = rules.max_terms
-    if rules.picks_terms:
-        terms = 1
-    elif rules.small_founders:
-        terms = 1 + random_index(lane, min(FOUNDER_TERMS, rules.max_terms))
-    for _ in range(FOUNDER_TRIES * terms):
-        slot = lane.slots + child.count
-        term = world.terms[slot]
-        if rules.picks_terms:
-            grown = fresh(world, lane, term, 0)
-        elif rules.small_founders:
-            grown = fresh(world, lane, term, random_index(lane, MOST_WRAPS + 1))
-        else:
-            grown = grow_ramped(world, lane, term)
-        if grown and admit(world, lane, slot):
-            correlate(world, lane, child, slot)
-            if add_term(world, lane, child, slot, 0.0) and child.count == terms:
-                break
-    lane.evaluations += child.count > 0
-    if rules.adds_terms:
-        return prune_to_par(world, lane, child, NO_SLOT)
-    prune_weak(world, lane, child)
-    return True
-
-
-@kernel
-def _plant(world: World, population: Population, lane: Lane, birth: Birth) -> bool:
-    """An individual of the terms that were put in the birth's own slots."""
-    child = lane.child
-    clear(child)
-    for place in range(birth.first_free, birth.first_free + birth.given):
-        slot = scratch_slot(lane)
-        copy_subtree(world.terms[slot], world.terms[population.free[place]], 0)
-        if admit(world, lane, slot):
-            correlate(world, lane, child, slot)
-            add_term(world, lane, child, slot, 0.0)
-    return child.size <= world.rules.max_size or prune_to_par(world, lane, child, NO_SLOT)
-
-
-@kernel
-def _cross(world: World, lane: Lane, parent: Individual, mate: Individual) -> bool:
-    """The paper's child: crossover at one root, then mutation. An empty root takes a subtree."""
-    child, slot = lane.child, scratch_slot(lane)
-    term, donor = world.terms[slot], any_term(world, lane, mate)
-    root = random_index(lane, world.rules.max_terms)
-    copy_individual(child, parent)
-    if root >= parent.count:
-        copy_subtree(term, donor, pick_cut(lane, donor))
-    else:
-        copy_subtree(term, world.terms[parent.terms[root]], 0)
-        remove_term(world, lane, child, root)
-        if not crossover(lane, term, donor):
-            return False
-    mutate(world, lane, term)
-    if not admit(world, lane, slot):
-        return False
-    correlate(world, lane, child, slot)
-    if not add_term(world, lane, child, slot, 0.0):
-        return False
-    lane.evaluations += 1
-    prune_weak(world, lane, child)
-    return True
-
-
-@kernel
-def _vary(world: World, population: Population, lane: Lane, birth: Birth) -> bool:
-    """A new term joins the parent's, and the least useful ones leave."""
-    parent, mate = population.members[birth.parent], population.members[birth.mate]
-    child, slot = lane.child, scratch_slot(lane)
-    source = random_index(lane, parent.count)
-    term = world.terms[slot]
-    move = TAKE if world.rules.picks_terms else draw_move(world, lane)
-    copy_subtree(term, world.terms[parent.terms[source]], 0)
-    if world.rules.picks_terms:
-        drafted = pick(world, lane, term, mate)
-    elif move >= INSERT:
-        drafted = draft_guided(world, lane, move, term, parent, source)
-    else:
-        drafted = draft_blind(world, lane, move, term, parent, mate)
-    if not drafted or _holds(world, parent, slot):
-        return False
-    birth.key = key_of(parent, term)
-    is_repeat = was_tried(population, birth.key) and not world.rules.picks_terms
-    if is_repeat or not admit(world, lane, slot):
-        return False
-    copy_individual(child, parent)
-    if world.rules.picks_terms:
-        remove_rivals(world, lane, child, slot)
-    correlate(world, lane, child, slot)
-    if not add_term(world, lane, child, slot, 0.0):
-        if child.count < parent.count:
-            return False  # `source` may have left already
-        remove_term(world, lane, child, source)
-        if not add_term(world, lane, child, slot, 0.0):
-            return False
-    lane.evaluations += 1
-    if not prune_to_par(world, lane, child, slot):
-        return False
-    unsettles_constants = move >= INSERT or move == SHRINK
-    if unsettles_constants and over_par(world, child.error, child.size) < PROMISING:
-        damping = log_uniform(lane, *NEW_DAMPINGS)
-        if tune(world, lane, damping, index_of(child, slot), 1):
-            prune_to_par(world, lane, child, NO_SLOT)
-    return _keeps_up(world, child, parent, ROUNDING)
-
-
-@kernel
-def _keeps_up(world: World, child: Individual, parent: Individual, doubt: float) -> bool:
-    """Whether the child is nearly as close to par as its parent, or closer."""
-    drift = min(DRIFT_NODES * world.rules.node_price, MOST_DRIFT)
-    allowed = over_par(world, parent.error, parent.size) * (1 + drift)
-    return over_par(world, child.error - doubt, child.size) < allowed
-
-
-@kernel
-def _holds(world: World, individual: Individual, slot: int) -> bool:
-    """Whether the individual has a term with the same nodes."""
-    term = world.terms[slot]
-    for index in range(individual.count):
-        other = world.terms[individual.terms[index]]
-        if other.length != term.length:
-            continue
-        same = 0
-        while same < term.length and other.nodes[same] == term.nodes[same]:
-            same += 1
-        if same == term.length:
-            return True
-    return False
-
-
-@kernel
-def _retune(world: World, lane: Lane, parent: Individual) -> bool:
-    """The parent, with all its constants tuned together."""
-    copy_individual(lane.child, parent)
-    damping = log_uniform(lane, *DAMPINGS)
-    for _ in range(TUNING_STEPS):
-        first = random_index(lane, lane.child.count)  # a long model's constants do not all fit
-        if not tune(world, lane, damping, first, lane.child.count):
-            break
-        damping /= DAMPING_FALL
-    return lane.used > 0 and prune_to_par(world, lane, lane.child, NO_SLOT)
 
 
 @kernel
@@ -260,7 +87,7 @@ def _confirm(world: World, lane: Lane, birth: Birth, parent: Individual) -> bool
     if not (child.count and child.error < 1):
         return False
     has_parent = birth.kind in (CHILD, TUNED)
-    if rules.adds_terms and has_parent and not _keeps_up(world, child, parent, 0.0):
+    if rules.adds_terms and has_parent and not keeps_up(world, child, parent, 0.0):
         return False
     for index in range(child.count if rules.guards_terms else 0):
         slot = child.terms[index]

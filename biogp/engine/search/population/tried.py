@@ -13,9 +13,14 @@ ODD = 0x9E3779B97F4A7C15  # any large odd number stirs the bits
 
 
 @kernel
-def key_of(parent: Individual, term: Term) -> u64:
+def key_of(parent: Individual) -> u64:
     """A parent is known by its error."""
-    key = np.float64(parent.error).view(u64)
+    key: u64 = np.float64(parent.error).view(u64)
+    return key
+
+
+@kernel
+def with_draft(key: u64, term: Term) -> u64:
     for place in range(term.length):
         key = (key ^ u64(term.nodes[place])) * u64(ODD)
         key ^= key >> u64(32)
