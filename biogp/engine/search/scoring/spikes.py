@@ -1,5 +1,6 @@
 """No term may have a feature narrower than the data can show."""
 
+import numpy as np
 from numpy import float32 as f32
 from numpy import uint64 as u64
 
@@ -26,7 +27,7 @@ def has_spike(world: World, lane: Lane, term: Term) -> bool:
     low = high = memory[own]
     for row in range(u64(world.rules.rows)):
         low, high = min(low, memory[own + row]), max(high, memory[own + row])
-    return _jumps_by(world, lane, float(high - low))
+    return _jumps_by(world, lane, np.float64(high - low))
 
 
 @kernel
