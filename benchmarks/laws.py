@@ -59,11 +59,12 @@ def miss(law: dict, formula, noise: float, random: np.random.Generator) -> float
     return rmse(values / scale, evaluate(formula, inputs, NEW_ROWS) / scale) / noise
 
 
-def is_found(law: dict, seed: int, show_all: bool) -> bool:
+def attempt(law: dict, seed: int, show_all: bool) -> tuple[bool, float]:
+    """Whether it was found, and the seconds that the fit took."""
     random = np.random.default_rng(seed)
     inputs, values, noise = measured(law, random)
     start = time.process_time()
-    result = fit(Table(pl.DataFrame(inputs | {"y": values})), "y", FitParams(seed=seed))
+    result = fit(Table(pl.DataFrame(inputs | {"y": values})), "y", FitParams(seed=seed, threads=1))
     seconds, model = time.process_time() - start, result.selected
     error, true_size = (
         miss(law, parse(model.expression), noise, random),
@@ -77,7 +78,7 @@ def is_found(law: dict, seed: int, show_all: bool) -> bool:
             f"{model.size:3}/{true_size:<2} {result.loss:8} {model.display:.100}",
             flush=True,
         )
-    return found
+    return found, seconds
 
 
 def main() -> None:
@@ -92,8 +93,10 @@ def main() -> None:
             row for row in csv.DictReader(file) if row["name"] in (given.names or [row["name"]])
         ]
     warm_up()
-    counts = [sum(is_found(law, seed, given.show) for law in laws) for seed in given.seeds]
-    print(f"found, of {len(laws)}: {counts}, median {np.median(counts):g}")
+    runs = np.array([[attempt(law, seed, given.show) for law in laws] for seed in given.seeds])
+    counts, seconds = runs[..., 0].sum(axis=1), runs[..., 1]
+    print(f"found, of {len(laws)}: {counts.astype(int).tolist()}, median {np.median(counts):g}")
+    print(f"seconds: median {np.median(seconds):.2f}, most {seconds.max():.1f}")
 
 
 if __name__ == "__main__":
