@@ -137,3 +137,17 @@ def test_a_formula_for_a_narrow_peak_keeps_the_rows_of_that_peak():
 
 def test_a_law_may_rise_by_forty_decades():
     assert _shape(fit_frame(measured("1e-30*exp(23*x)", 60, 0.03, True, x=(1, 5)))) == "*exp(*x)"
+
+
+@pytest.mark.parametrize("limits", [{}, {"max_seconds": 1}], ids=["by default", "in a hurry"])
+def test_a_wave_is_found_among_many_inputs(limits):
+    ranges = dict.fromkeys("abcdefg", (0, 10))
+    result = fit_frame(measured("2*sin(5*a) + b", 800, 0.3, **ranges), **limits)
+    assert miss(result, "2*sin(5*a) + b", **ranges) < 0.1
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_target_that_is_constant_without_its_odd_rows_is_not_searched():
+    x = np.random.default_rng(0).normal(size=200)
+    result = fit_frame(pl.DataFrame({"x": x, "y": [1.0] * 198 + [2.0] * 2}))
+    assert float(result.selected.expression) == 1

@@ -9,10 +9,12 @@ import numpy as np
 from biogp.engine.common.garbage import without_collections
 from biogp.engine.formula.evaluate import evaluate
 from biogp.engine.formula.natural import natural
+from biogp.engine.formula.simplify import simplify
 from biogp.engine.formula.tree import Formula, size
 from biogp.engine.front.bench import Model
 from biogp.engine.front.judge import Chooser, Findings, Front
-from biogp.engine.front.soundness import has_kink
+from biogp.engine.front.polish import without_idle_branches
+from biogp.engine.front.soundness import Inspector, has_kink
 from biogp.engine.front.sweep import has_peak, sharpest_peak
 from biogp.engine.inputs.rows import Rows
 from biogp.engine.params import presets
@@ -41,7 +43,23 @@ def finish(findings: Findings, train: Rows, validation: Rows, params: FitParams)
     if preset.guards_terms:
         rows = front.noise.kept(train).sample(SEARCH_ROWS)
         front = _without_peaks(findings, front, rows, chooser)
-    return _as_written(front, params) if preset.polishes else front
+    if not preset.polishes:
+        return front
+    return _as_written(_without_idle_kinks(front, train, validation), params)
+
+
+def _without_idle_kinks(front: Front, train: Rows, validation: Rows) -> Front:
+    """The selected model loses those that no row turns, unless they keep it sound or monotonic."""
+    formula, error = front.models[front.selected]
+    if train.directions or not has_kink(formula):
+        return front
+    plainer = without_idle_branches(formula, train.joined(validation))
+    if plainer == formula:
+        return front
+    plainer, models = simplify(plainer), list(front.models)
+    if Inspector(train, validation).is_sound(plainer, is_law=False):
+        models[front.selected] = Model(plainer, error)
+    return front._replace(models=models)
 
 
 def _without_peaks(findings: Findings, front: Front, rows: Rows, chooser: Chooser) -> Front:

@@ -42,7 +42,7 @@ def polish(formula: Formula, rows: Rows) -> Formula:
     with np.errstate(all="ignore"):
         tuned = _tune(formula, rows)
         if tuned and tuned.error < EXACT_RMSE * rows.spread:
-            tuned = _tune(simplify(_without_idle_branches(tuned.formula, rows)), rows)
+            tuned = _tune(simplify(without_idle_branches(tuned.formula, rows)), rows)
         elif tuned and _poles(tuned.formula, ranges) > _poles(formula, ranges):
             return formula
         if tuned is None:
@@ -123,11 +123,11 @@ def _rounded(tuned: Point, rows: Rows) -> Formula:
     return _with_values(tuned, np.array(values))
 
 
-def _without_idle_branches(formula: Formula, rows: Rows) -> Formula:
+def without_idle_branches(formula: Formula, rows: Rows) -> Formula:
     """A `max`, `min` or `abs` that always gives the same argument is that argument."""
     if not isinstance(formula, Call):
         return formula
-    arguments = tuple(_without_idle_branches(each, rows) for each in formula.arguments)
+    arguments = tuple(without_idle_branches(each, rows) for each in formula.arguments)
     formula = Call(formula.function, arguments)
     if formula.function in ("max", "min", "abs"):
         values = evaluate(formula, rows.inputs, len(rows))

@@ -2,12 +2,14 @@
 
 import numpy as np
 
+from biogp.engine.common.arrays import Floats
 from biogp.engine.formula.evaluate import Evaluator
 from biogp.engine.formula.tree import Formula, names
 from biogp.engine.inputs.rows import Rows
 
 ROWS, GRID, MOST_VALUES = 48, 400, 200
 WIDE = 50  # times its least value, that an input must reach to be swept in even ratios
+SKEWED = 4  # times its median, that it must reach as well
 HIGHEST = 0.04  # of the target's spread
 
 
@@ -24,7 +26,7 @@ def sharpest_peak(formula: Formula, rows: Rows) -> float:
             continue  # an indicator has nothing in between
         low, high = distinct[0], distinct[-1]
         grid = np.linspace(low, high, GRID)
-        if low > 0 and high > WIDE * low:  # as it is spaced in the rows, and read on a plot
+        if _is_spaced_by_ratios(rows.inputs[name]):
             grid = np.geomspace(low, high, GRID)
         own = distinct[np.argsort(-counts, kind="stable")[:MOST_VALUES]]  # the most common
         # The grid's points are each other's neighbours. Each of the data's values gets two.
@@ -42,3 +44,9 @@ def sharpest_peak(formula: Formula, rows: Rows) -> float:
         middles = np.r_[1 : GRID - 1, GRID + 1 : len(places) : 3]
         heights.append(peaks.max(axis=0)[middles - 1].max())
     return float(np.max(heights))
+
+
+def _is_spaced_by_ratios(values: Floats) -> bool:
+    """An evenly spread input that starts near 0 spans decades too, but its median is central."""
+    low, high = values.min(), values.max()
+    return bool(low > 0 and high > WIDE * low and np.median(values) < high / SKEWED)

@@ -11,8 +11,8 @@ from biogp.engine.params.presets import OVERHEAD_ROWS
 # A search gains in steps, each about as late again as the last. So it has stopped gaining once all
 # but the first eighth of its attempts have lowered its error by only a few percent.
 LOOK_BACK, LEAST_GAIN = 8, 0.045
-# A long formula may rest on a plateau early. So the fewest attempts go with the best size so far,
-# and with what an attempt costs: WORK_A_NODE / (rows + OVERHEAD_ROWS) for each node.
+# A long formula may rest on a plateau early. So the fewest attempts go with the size that is now
+# best, and with what an attempt costs: WORK_A_NODE / (rows + OVERHEAD_ROWS) for each node.
 WORK_A_NODE, FEWEST_NODES = 2.2e6, 12
 OPTIMISM = 2.0  # rows' worth of noise that a node fits, which is no gain on new rows
 SPACING = 1.05  # between the attempts at which the error is noted

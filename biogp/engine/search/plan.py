@@ -65,7 +65,7 @@ class Plan:
     def steps(self) -> Iterator[Step]:
         """Yield what is to run next, until there is nothing to gain."""
         scout = self._scout
-        if not scout.noise.kept(self._train).spread:  # a sample of a nearly constant target
+        if self._is_flat():
             return
         if not self._preset.restarts:
             yield from itertools.repeat(self._archipelago.island(self._general(IDENTITY)))
@@ -76,9 +76,13 @@ class Plan:
             yield from scout.explore(CURVE_LOOK if scout.is_curve else 0)
             if scout.noise != noise:
                 self._begin(guesses=[])
+        if self._is_flat():
+            return
         yield from self._first_round()
         front = self._judged() if scout.explores and not self._exact_size() else None
         if front and scout.judge_noise(front.choice):  # it shows other odd rows
+            if self._is_flat():
+                return
             self._set_aside = self.findings().candidates
             scout.start()
             self._begin(guesses=[each.formula for each in front.models])
@@ -170,6 +174,10 @@ class Plan:
         for place in self._archipelago.islands if front.is_law else ():
             self._archipelago.set_against(place, front.choice.formula)
         return front
+
+    def _is_flat(self) -> bool:
+        """A nearly constant target may be constant on a sample, or without its odd rows."""
+        return not self._scout.noise.kept(self._train).spread
 
     def _exact_size(self) -> int | None:
         sizes = self._scout.exact_size, self._archipelago.exact_size

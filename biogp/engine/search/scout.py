@@ -17,7 +17,7 @@ from biogp.engine.search.laws.explorer import MOST_INPUTS, Explorer
 from biogp.engine.search.laws.forms import Form
 from biogp.engine.statistics.outliers import far_inputs, far_rows
 
-FIRST_LOOK = 300  # forms to fit, to see the noise. Among many inputs, only the obvious ones are.
+FIRST_LOOK = 300  # forms to fit, to see the noise. Among many inputs, that is too slow.
 LOOKS_FOR_ODD_ROWS = 3
 HURRY = 3  # seconds. The islands gain most at first, so less leaves forms only the obvious ones.
 
@@ -48,19 +48,23 @@ class Scout:
     def first_looks(self) -> Iterator[Explorer]:
         """A rough law shows the odd rows, and without those the next one is better."""
         for _ in range(LOOKS_FOR_ODD_ROWS):
-            self.start()
-            yield from self.explore(FIRST_LOOK if len(self._train.names) <= MOST_INPUTS else 0)
+            explorer = self.start()
+            if self._is_hurried or len(self._train.names) > MOST_INPUTS:
+                explorer.try_curves()
+            else:
+                yield from self.explore(FIRST_LOOK)
             best = self.best
             if not best or not self.judge_noise(Law(best.formula, best.is_relative)):
                 return
         self.start()
 
-    def start(self) -> None:
+    def start(self) -> Explorer:
         """Afresh, on the rows that now count, from the forms so far."""
         earlier = [each.formula for each in self._explorer.front()] if self._explorer else []
         train, validation = map(self.noise.kept, (self._train, self._validation))
         self._explorer = Explorer(train, Inspector(train, validation), self._params)
         self._explorer.start([*earlier, *self._train.guesses])
+        return self._explorer
 
     def explore(self, fits: int) -> Iterator[Explorer]:
         explorer = self._explorer

@@ -44,3 +44,9 @@ def test_a_pole_is_seen_though_its_divisor_keeps_one_sign(text):
     levels = np.tile([1.0, 2, 3, 5, 8], 8)
     rows = Rows({"x": levels}, levels, np.ones(40), np.arange(40))
     assert not Inspector(rows, rows).is_sound(parse(text), is_relative=True)
+
+
+def test_a_step_beside_a_slope_is_no_peak_on_an_even_input_that_starts_near_0():
+    x = np.linspace(0.001, 1, 900)
+    rows = Rows({"x": x}, np.sin(40 * x), np.ones(900), np.arange(900))
+    assert not has_peak(parse("tanh(900*(x - 0.8)) - 6*x"), rows)

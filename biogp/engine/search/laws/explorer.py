@@ -116,6 +116,13 @@ class Explorer:
             self.offer(map(simplify, moves.shorter(form.formula, evaluate)), [form.is_relative])
         return self.fits - before
 
+    def try_curves(self) -> None:
+        """Instead of steps: the best form with the peak, hinge or wave of any one input."""
+        if (best := self.best) and not self.is_exact(best):
+            with np.errstate(all="ignore"):
+                added = self._matches(best, self._inputs, is_factor=False)[:CURVES]
+            self.offer([call("add", best.formula, each.term) for each in added], [best.is_relative])
+
     def _next(self) -> Form | None:
         """In turn the best form, the smallest that leads, and the best that has no wave."""
         standings, turn = self._standings, len(self._grown) % 3

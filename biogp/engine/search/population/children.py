@@ -44,7 +44,7 @@ ROUNDING = 3e-7  # of the solver's error, from float32 dot products
 # A child may be worse than its parent by the price of a few nodes. Without that, the search stalls.
 DRIFT_NODES, LAW_DRIFT_NODES, MOST_DRIFT = 50, 10, 0.03
 TUNING_STEPS = 3  # in one birth; a model that still gains is drawn again
-DAMPINGS = (0.01, 10.0)  # of the first step, drawn anew each time, since no one value suits all
+DAMPINGS = (0.01, 10.0)  # of the first step, drawn for each model, since no one value suits all
 PROMISING = 1.05  # times par, under which a term that was guided or shrunk is tuned
 NEW_DAMPINGS = (0.01, 1.0)  # for those, which start near their best
 DAMPING_FALL = 3  # after a step that gains, as in Levenberg-Marquardt

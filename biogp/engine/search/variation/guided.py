@@ -5,10 +5,11 @@ from numpy import uint64 as u64
 
 from biogp.engine.search.runtime.jit import kernel
 from biogp.engine.search.runtime.random_numbers import chance, random_index
-from biogp.engine.search.runtime.state import Individual, Lane, Term, World
+from biogp.engine.search.runtime.state import MAX_NODES, Individual, Lane, Term, World
 from biogp.engine.search.scoring.columns import evaluate, offset, residual_error
 from biogp.engine.search.scoring.screen import screen
 from biogp.engine.search.trees.bounds import spread
+from biogp.engine.search.trees.expand import expanded
 from biogp.engine.search.trees.nodes import (
     ADD,
     BUILT_IN,
@@ -104,6 +105,8 @@ def _find_lever(
     push_subtree(piece, term, place)
     copy_subtree(stepped, term, 0)
     if not (step > 0 and replace(stepped, place, piece, 0)):
+        return False
+    if expanded(world.rules, lane, stepped, 0).length == MAX_NODES:
         return False
     evaluate(world, lane, stepped, lane.raw, 0)
     evaluate(world, lane, term, lane.raw + 2, 0)

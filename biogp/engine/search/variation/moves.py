@@ -39,6 +39,7 @@ SHARES = (  # in a hundred: of moves that are all blind, and with the guided one
 CROSS, WRAP, WRAP_ROOT, SHRINK, NUDGE, FRESH, TAKE, GRAFT, COMBINE = range(9)
 INSERT, MULTIPLY, BRANCH, EXTEND = range(9, len(SHARES))
 BLIND, GUIDED = (np.repeat(np.arange(len(SHARES)), shares) for shares in zip(*SHARES, strict=True))
+FEW_ROWS = 128  # on which the residuals would guide a move to noise
 BORROWED_OPERAND = 0.5  # how often an operand is part of a parent
 WRAPPED_OPERAND = 0.4  # how often a new one is more than a variable
 MOST_WRAPS = 2  # of a fresh term; larger ones are better reached a step at a time
@@ -91,7 +92,8 @@ def shrink(lane: Lane, term: Term) -> bool:
 def draw_move(world: World, lane: Lane) -> int:
     """Guided moves write sums and products of fitted constants, of which a law has few."""
     rules, draw = world.rules, random_index(lane, len(BLIND))
-    is_guided = rules.odds[ADD] > 0 and rules.odds[MUL] > 0 and not rules.seeks_law
+    is_allowed = rules.odds[ADD] > 0 and rules.odds[MUL] > 0
+    is_guided = is_allowed and rules.rows > FEW_ROWS and not rules.seeks_law
     return int(GUIDED[draw] if is_guided else BLIND[draw])
 
 
