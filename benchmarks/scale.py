@@ -82,7 +82,9 @@ def stop() -> str:
     lines = []
     for rows in (2000, 1_000_000):
         data = table(rows, 20)
-        canceled = timed(data, lambda progress: progress.seconds < 2)[0].progress.seconds
+        canceled = timed(data, lambda progress: progress.seconds < 2, max_seconds=60)[
+            0
+        ].progress.seconds
         limited = timed(data, max_seconds=4)[0].progress.seconds
         lines.append(
             f"{rows:,} rows: canceled at 2 s ends at {canceled:.2f}, max_seconds 4 at {limited:.2f}"

@@ -107,4 +107,4 @@ SOURCES = _kernel_sources()  # by module. `jit` refuses a kernel from any other
 ROOT = Path(os.environ.get("BIOGP_CACHE_DIR") or platformdirs.user_cache_dir("biogp"))
 FOLDER = _usable(ROOT / f"kernels-{_digest(SOURCES)}")
 COMPILED = FOLDER / _MARK  # exists once all that a search needs is in the folder
-COMPILING = "Compiling the search kernels, once: about ten seconds."
+COMPILING = "Compiling the search kernels, once: about 15 seconds."
