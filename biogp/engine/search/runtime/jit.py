@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar, cast
 
 import numba
-from llvmlite.binding import Linkage
+from llvmlite.binding import Linkage, create_pass_builder, create_pipeline_tuning_options
 from numba.core import cgutils
 from numba.core.caching import InTreeCacheLocator
 from numba.core.codegen import JITCodeLibrary
@@ -31,6 +31,8 @@ Result = TypeVar("Result")
 
 # LLVM would use only half of AVX-512's registers. Other processors are not affected.
 WIDEST_VECTORS = '"prefer-vector-width"="512"'
+# LLVM's own is 250. With this, and no unrolled loops, the code is quicker to make and as fast.
+INLINING_THRESHOLD = 40
 OPTIONS = {
     "error_model": "numpy",
     "nogil": True,  # threads breed side by side, and a worker's heartbeat keeps beating
@@ -88,8 +90,11 @@ class SealedLibrary(JITCodeLibrary):  # type: ignore[misc]
         for function in self._final_module.functions:
             if function.linkage == Linkage.linkonce_odr:
                 function.linkage = Linkage.internal
-        passes, builder = self._codegen._module_pass_manager()
-        passes.run(self._final_module, builder)
+        options = create_pipeline_tuning_options(speed_level=3)
+        options.loop_vectorization, options.loop_unrolling = True, False
+        options.inlining_threshold = INLINING_THRESHOLD
+        builder = create_pass_builder(self._codegen._tm, options)
+        builder.getModulePassManager().run(self._final_module, builder)
 
 
 class QuickFlags(Flags):  # type: ignore[misc]
