@@ -22,8 +22,9 @@ A_LEVEL = 0.3  # nats; of two spellings of one law, the less deeply nested is th
 ODD_WAVE = 25
 # Among hundreds of curves, one always fits a little better than the line that made the rows.
 CURVED, RELATIVE = 6, 3
-# A rival is clearly better by this share of the squared error, beyond these standard errors.
-CLEAR_GAIN, CLEAR_DOUBT = 0.1, 2.0
+# A rival is clearly better by this share of the squared error, and by so many standard errors in
+# its mean gain or in the ranks of its gains.
+CLEAR_GAIN, CLEAR_DOUBT, CLEAR_RANK = 0.1, 2.0, 2.5
 
 
 class Law(NamedTuple):
@@ -97,7 +98,14 @@ def _is_clearly_better(rival: Formula, law: Formula, noise: Noise, rows: Rows) -
     own, theirs = (_losses(each, noise, rows) for each in (law, rival))
     gains = own - theirs
     doubt = gains.std(ddof=1) / np.sqrt(len(rows))
-    return bool(gains.mean() > max(CLEAR_GAIN * own.mean(), CLEAR_DOUBT * doubt))
+    is_sure = gains.mean() > CLEAR_DOUBT * doubt or _signed_rank(gains) > CLEAR_RANK
+    return bool(is_sure and gains.mean() > CLEAR_GAIN * own.mean())
+
+
+def _signed_rank(gains: Floats) -> float:
+    """Wilcoxon's statistic, in standard errors. A few huge gains hide the others from the mean."""
+    ranks = np.abs(gains).argsort().argsort() + 1.0
+    return float(np.sign(gains) @ ranks / np.linalg.norm(ranks))
 
 
 def _losses(formula: Formula, noise: Noise, rows: Rows) -> Floats:
