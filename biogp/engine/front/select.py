@@ -11,10 +11,12 @@ from biogp.engine.formula.tree import Formula, size
 from biogp.engine.front.noise import Noise
 from biogp.engine.front.polish import EXACT_RMSE
 from biogp.engine.inputs.rows import Rows
+from biogp.engine.params.presets import MAX_SIZE
 from biogp.engine.statistics.losses import misses
 
 # A search fits this many rows' worth of noise with each node, so training errors are that much low.
 OPTIMISM = 4.0
+DISCOUNT = 0.6  # on nodes beyond the default bound: whoever raises it asks for accuracy
 NOISE = 0.4  # standard errors; a smaller model this close to the best is as good
 MOST_ROWS = 30_000
 UNDEFINED = 1e12  # the loss of a row with no prediction, in variances of the target
@@ -49,7 +51,9 @@ def select(
 
     held_out_mse = np.maximum(losses.mean(axis=1), EXACT_RMSE**2)
     training_rmse = np.maximum(np.array(errors) / spread, EXACT_RMSE)
-    optimism = OPTIMISM * np.array(sizes) / len(train)
+    nodes = np.array(sizes)
+    beyond = np.maximum([size(formula) - MAX_SIZE for formula in front], 0)
+    optimism = OPTIMISM * (nodes - DISCOUNT * beyond) / len(train)
     scores = np.log(held_out_mse) + 2 * np.log(training_rmse) + optimism
     best = np.argmin(scores)
 

@@ -61,3 +61,12 @@ def test_leave_one_out_gives_the_residuals_of_weighted_fits_without_each_row():
         expected.append(y[row] - np.polyval(line, x[row]))
     [formula] = refit(IDENTITY, [LINE], rows)
     np.testing.assert_allclose(leave_one_out(formula, rows, Noise()), expected, atol=1e-4)
+
+
+@pytest.mark.parametrize(("idle_terms", "expected"), [(0, 0), (20, 1)])
+def test_nodes_beyond_the_default_bound_need_to_gain_less(idle_terms, expected):
+    """42 more nodes on 200 rows cost 0.84, or 0.34 beyond it, and here they gain 0.6."""
+    train, validation = rows_of("x", 200), rows_of("x", 100, seed=1)
+    front = [parse("x" + " + 0*max(x, 2)" * count) for count in (idle_terms, idle_terms + 7)]
+    errors = [0.1, 0.1 * np.exp(-0.6 / 2)]
+    assert select(front, errors, train, validation, Noise()) == expected
