@@ -25,10 +25,14 @@ from biogp.engine.search.trees.nodes import copy_subtree, pick_cut
 from biogp.engine.search.variation.crossover import crossover
 from biogp.engine.search.variation.grow import grow_ramped
 from biogp.engine.search.variation.moves import (
+    CROSS,
+    GRAFT,
     INSERT,
     MOST_WRAPS,
     SHRINK,
     TAKE,
+    WRAP,
+    WRAP_ROOT,
     any_term,
     draft_blind,
     draft_guided,
@@ -46,6 +50,7 @@ DRIFT_NODES, LAW_DRIFT_NODES, MOST_DRIFT = 50, 10, 0.03
 TUNING_STEPS = 3  # in one birth; a model that still gains is drawn again
 DAMPINGS = (0.01, 10.0)  # of the first step, drawn for each model, since no one value suits all
 PROMISING = 1.05  # times par, under which a term that was guided or shrunk is tuned
+NEARLY_PAR = 1.01  # and one that a blind move has reshaped
 NEW_DAMPINGS = (0.01, 1.0)  # for those, which start near their best
 DAMPING_FALL = 3  # after a step that gains, as in Levenberg-Marquardt
 
@@ -124,7 +129,7 @@ def vary(world: World, population: Population, lane: Lane, birth: Birth) -> bool
     """A new term joins the parent's, and the least useful ones leave."""
     parent, mate = population.members[birth.parent], population.members[birth.mate]
     child, slot = lane.child, scratch_slot(lane)
-    source = random_index(lane, parent.count)
+    source = draw_source(world, lane, parent)
     term = world.terms[slot]
     move = TAKE if world.rules.picks_terms else draw_move(world, lane)
     copy_subtree(term, world.terms[parent.terms[source]], 0)
@@ -153,12 +158,31 @@ def vary(world: World, population: Population, lane: Lane, birth: Birth) -> bool
     lane.evaluations += 1
     if not prune_to_par(world, lane, child, slot):
         return False
-    unsettles_constants = move >= INSERT or (move == SHRINK and not world.rules.seeks_law)
-    if unsettles_constants and over_par(world, child.error, child.size) < PROMISING:
+    if over_par(world, child.error, child.size) < _tuned_under(world, move):
         damping = log_uniform(lane, *NEW_DAMPINGS)
         if tune(world, lane, damping, index_of(child, slot), 1):
             prune_to_par(world, lane, child, NO_SLOT)
     return keeps_up(world, child, parent, ROUNDING)
+
+
+@kernel
+def _tuned_under(world: World, move: int) -> float:
+    """The multiple of par under which the constants of a move's new term get a step."""
+    if world.rules.seeks_law:
+        return 0.0
+    if move >= INSERT or move == SHRINK:
+        return PROMISING
+    return NEARLY_PAR if move in (CROSS, WRAP, WRAP_ROOT, GRAFT) else 0.0
+
+
+@kernel
+def draw_source(world: World, lane: Lane, parent: Individual) -> int:
+    """Which term to vary. A long one is drawn more often, so that all nodes have the same odds."""
+    source, node = 0, random_index(lane, parent.size - 1)
+    while node >= world.terms[parent.terms[source]].size:
+        node -= world.terms[parent.terms[source]].size
+        source += 1
+    return source
 
 
 @kernel
