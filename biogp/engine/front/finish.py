@@ -13,8 +13,9 @@ from biogp.engine.formula.simplify import simplify
 from biogp.engine.formula.tree import Formula, size
 from biogp.engine.front.bench import Model
 from biogp.engine.front.judge import Chooser, Findings, Front
+from biogp.engine.front.laws import LAWLIKE
 from biogp.engine.front.polish import without_idle_branches
-from biogp.engine.front.soundness import Inspector, has_kink
+from biogp.engine.front.soundness import Inspector, has_kink, has_wave
 from biogp.engine.front.sweep import has_peak, sharpest_peak
 from biogp.engine.inputs.rows import Rows
 from biogp.engine.params import presets
@@ -36,7 +37,7 @@ def finish(findings: Findings, train: Rows, validation: Rows, params: FitParams)
     chooser = Chooser(train, validation, params, preset.polishes)
     front = chooser.choose(findings)
     if preset.drops_strays:
-        noise = front.noise.judged_by(front.choice.formula, train.joined(validation), params)
+        noise = front.noise.judged_with(front.choice.formula, train, validation, params)
         if noise != front.noise:
             findings = replace(findings, noise=replace(findings.noise, odd=noise.odd))
             front = chooser.choose(findings)
@@ -45,19 +46,20 @@ def finish(findings: Findings, train: Rows, validation: Rows, params: FitParams)
         front = _without_peaks(findings, front, rows, chooser)
     if not preset.polishes:
         return front
-    return _as_written(_without_idle_kinks(front, train, validation), params)
+    inspector = chooser.ranking(front.noise).inspector
+    return _as_written(_without_idle_kinks(front, train.joined(validation), inspector), params)
 
 
-def _without_idle_kinks(front: Front, train: Rows, validation: Rows) -> Front:
+def _without_idle_kinks(front: Front, rows: Rows, inspector: Inspector) -> Front:
     """The selected model loses those that no row turns, unless they keep it sound or monotonic."""
     formula, error = front.models[front.selected]
-    if train.directions or not has_kink(formula):
+    if rows.directions or not has_kink(formula):
         return front
-    plainer = without_idle_branches(formula, train.joined(validation))
+    plainer = without_idle_branches(formula, rows)
     if plainer == formula:
         return front
     plainer, models = simplify(plainer), list(front.models)
-    if Inspector(train, validation).is_sound(plainer, is_law=False):
+    if inspector.is_sound(plainer, is_law=False):
         models[front.selected] = Model(plainer, error)
     return front._replace(models=models)
 
@@ -75,9 +77,11 @@ def _without_peaks(findings: Findings, front: Front, rows: Rows, chooser: Choose
 
 
 def _has_spike(front: Front, rows: Rows) -> bool:
-    """A smooth law may have a narrow peak, such as a resonance, or a pole."""
-    formula = front.choice.formula
-    return (has_kink(formula) or not front.is_law) and has_peak(formula, rows)
+    """A smooth law may have a narrow peak or a pole, and so may a wave that fits closely."""
+    formula, error = front.models[front.selected]
+    is_real_wave = has_wave(formula) and error < LAWLIKE * front.noise.spread(rows)
+    is_trusted = (front.is_law or is_real_wave) and not has_kink(formula)
+    return not is_trusted and has_peak(formula, rows)
 
 
 def _without_peak(findings: Findings, front: Front, rows: Rows) -> Findings:

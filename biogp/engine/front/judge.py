@@ -47,11 +47,6 @@ class Front(NamedTuple):
         return Law(self.models[self.selected].formula, self.noise.is_relative)
 
 
-@without_collections()
-def choose(findings: Findings, train: Rows, validation: Rows, params: FitParams) -> Front:
-    return Chooser(train, validation, params).choose(findings)
-
-
 class Chooser:
     """Asked again, it works only on what is new in the findings."""
 
@@ -62,20 +57,21 @@ class Chooser:
         self._polishes = polishes
         self._rankings: dict[Noise, Ranking] = {}
 
+    @without_collections()
     def choose(self, findings: Findings) -> Front:
         """The front under the search's own noise, or under that of a law that the data supports."""
-        ranking = self._ranking(findings.noise)
+        ranking = self.ranking(findings.noise)
         judge = Judge(findings, ranking)
         front = judge.front(self._polishes)
         if not ranking.preset.seeks_laws:
             return front
         if law := judge.law_beside(front):
             noise = replace(findings.noise, is_relative=law.is_relative)
-            of_law = judge if noise == findings.noise else Judge(findings, self._ranking(noise))
+            of_law = judge if noise == findings.noise else Judge(findings, self.ranking(noise))
             front = of_law.front_with(law.formula, self._polishes)
         return judge.line_if_better(front) or front
 
-    def _ranking(self, noise: Noise) -> Ranking:
+    def ranking(self, noise: Noise) -> Ranking:
         if noise not in self._rankings:
             self._rankings[noise] = Ranking(noise, self._train, self._validation, self._params)
         return self._rankings[noise]

@@ -7,7 +7,7 @@ import numpy as np
 
 from biogp.engine.common.arrays import Floats
 from biogp.engine.formula.evaluate import evaluate
-from biogp.engine.formula.tree import Formula
+from biogp.engine.formula.tree import Formula, size
 from biogp.engine.front.polish import EXACT_RMSE
 from biogp.engine.inputs.rows import Rows
 from biogp.engine.params.fit import FitParams, Loss
@@ -19,6 +19,7 @@ TOP_HEAVY = 5
 # Errors are in proportion if their ratios on the smaller rows are at most so many times those on
 # the larger ones. Absolute errors would be ten times as large there, or more.
 EVEN = 1.7
+FITS_NOISE = 45  # nodes, beyond which a formula has fitted some of its own rows' noise
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,16 @@ class Noise:
             rows, evaluate(formula, rows.inputs, len(rows)), own, params.loss == "robust"
         )
         return replace(self, odd=frozenset(rows.places[is_odd].tolist()))
+
+    def judged_with(
+        self, formula: Formula, train: Rows, validation: Rows, params: FitParams
+    ) -> Self:
+        """Those of both parts. A long formula misses new rows by more, which makes none odd."""
+        odd = self.judged_by(formula, train.joined(validation), params).odd
+        if odd and len(validation) and size(formula) > FITS_NOISE:
+            in_train = self.judged_by(formula, train, params).odd
+            odd &= in_train | self.judged_by(formula, validation, params).odd
+        return replace(self, odd=odd)
 
 
 def spans_decades(rows: Rows) -> bool:

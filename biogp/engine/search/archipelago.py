@@ -10,6 +10,7 @@ import numpy as np
 
 from biogp.engine.formula.tree import Formula, size
 from biogp.engine.front.judge import Candidates
+from biogp.engine.front.laws import LONGEST
 from biogp.engine.front.links import Link
 from biogp.engine.front.noise import Noise
 from biogp.engine.front.polish import EXACT_RMSE, polish
@@ -22,7 +23,6 @@ from biogp.engine.search.rounds import one_round
 from biogp.engine.search.trees.terminals import Terminal
 
 NEARLY_EXACT = 1e-4  # of the target's spread: as close as float32 can tell
-SHORT = 30  # nodes, without the weights, of a model that may lead to a law
 
 
 class Place(NamedTuple):
@@ -67,11 +67,13 @@ class Archipelago:
         rows = self._rows_of(place)
         guesses = () if place in self.islands else rows.guesses
         island = self.island(place)
+        gains = self.gains[place]
         for step in one_round(island, bound, guesses, rows.spread):
             yield step
-            if bound == NO_BOUND:
-                self.gains[place].note(island.attempts, island.errors_by_size())
-            if may_end and self.gains[place].have_ended():
+            if bound != NO_BOUND or not gains.is_due(island.attempts):
+                continue
+            gains.note(island.attempts, island.errors_by_size())
+            if may_end and gains.have_ended():
                 island.recall()
                 break
         self.errors[place] = self.measure(place)
@@ -81,7 +83,7 @@ class Archipelago:
         island, rows = self.islands[place], self._rows_of(place)
         if not island.tally.archive:
             return math.inf
-        [best] = refit(place.link, island.candidates()[-1:], rows)
+        [best] = refit(place.link, [island.most_accurate()], rows)
         if island.best_error() < NEARLY_EXACT * rows.spread:
             best = polish(best, rows)
         error = _rmse(best, rows) / rows.spread
@@ -94,8 +96,7 @@ class Archipelago:
         self.gains[place].start_from(_rmse(formula, self._rows_of(place)), size(formula))
 
     def short_models(self, place: Place) -> list[Formula]:
-        short = [each for each in self.islands[place].candidates() if sum(map(size, each)) <= SHORT]
-        return refit(place.link, short, self._rows_of(place))
+        return refit(place.link, self.islands[place].shortest(LONGEST), self._rows_of(place))
 
     def candidates(self, is_thinned: bool) -> Candidates:
         candidates: Candidates = {}

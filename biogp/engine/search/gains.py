@@ -14,7 +14,8 @@ LOOK_BACK, LEAST_GAIN = 8, 0.045
 # A long formula may rest on a plateau early. So the fewest attempts go with the size that is now
 # best, and with what an attempt costs: WORK_A_NODE / (rows + OVERHEAD_ROWS) for each node.
 WORK_A_NODE, FEWEST_NODES = 2.2e6, 12
-OPTIMISM = 2.0  # rows' worth of noise that a node fits, which is no gain on new rows
+NOISE_A_NODE = 2.0  # rows' worth of noise that a node fits, which is no gain on new rows
+LEAST_PRICE = 8e-4  # of the error; however many the rows, a node that gains less is not waited for
 SPACING = 1.05  # between the attempts at which the error is noted
 LEAST_ERROR = 1e-300  # so that an exact formula has a logarithm
 
@@ -23,7 +24,7 @@ class Gains:
     """Errors here are the least log RMSE that may be expected on new rows."""
 
     def __init__(self, rows: Rows) -> None:
-        self._price = OPTIMISM / (2 * rows.effective_count)  # of a node
+        self._price = max(NOISE_A_NODE / (2 * rows.effective_count), LEAST_PRICE)  # of a node
         self._attempts_a_node = WORK_A_NODE / (len(rows) + OVERHEAD_ROWS)
         self._nodes = FEWEST_NODES
         self._known = math.inf
@@ -34,9 +35,11 @@ class Gains:
         """The error and the size of a formula that was found in some other way."""
         self._known = math.log(max(rmse, LEAST_ERROR)) + self._price * size
 
+    def is_due(self, attempts: int) -> bool:
+        """For another note."""
+        return not self._attempts or attempts >= SPACING * self._attempts[-1]
+
     def note(self, attempts: int, rmse_by_size: Floats) -> None:
-        if self._attempts and attempts < SPACING * self._attempts[-1]:
-            return
         expected = np.log(rmse_by_size) + self._price * np.arange(len(rmse_by_size))
         if expected.min() < self._known:
             self._nodes = max(int(expected.argmin()), FEWEST_NODES)

@@ -20,11 +20,13 @@ from biogp.engine.search.population.guesses import terms_of
 from biogp.engine.search.runtime.records import Array
 from biogp.engine.search.runtime.state import NOBODY, PREDATOR, Individual, World
 from biogp.engine.search.trees.coding import decode, encode_term
+from biogp.engine.search.trees.nodes import WEIGHT_NODES
 from biogp.engine.search.trees.terminals import Terminal
 
 # A model stands out if it is short, or has this share of the last one's squared error, or is that
 # much larger.
-SHORT, GAIN, GROWTH, LAST_FEW = 30, 0.975, 1.15, 3
+ALWAYS_KEPT, GAIN, GROWTH = 30, 0.975, 1.15
+LAST_FEW = 3  # the most accurate one may fail a guard in float64
 NO_BOUND = 0  # on size, beyond the one in the params
 
 
@@ -176,16 +178,26 @@ class Island:
 
     def points(self) -> list[tuple[int, float]]:
         """The sizes and training RMSEs of the best models so far."""
-        archive = self._members(self.population.archive, self.tally.archive)
-        retired = self._members(self.population.retired, self.tally.retired)
-        return [(member.size + self._link.size, self._rmse(member)) for member in archive + retired]
+        members = self._archive() + self._members(self.population.retired, self.tally.retired)
+        return [(member.size + self._link.size, self._rmse(member)) for member in members]
 
     def candidates(self, is_thinned: bool = False) -> list[list[Formula]]:
         """The terms of each member of the archive, or of each that stands out."""
-        archive = self._members(self.population.archive, self.tally.archive)
-        if is_thinned:
-            archive = _standing_out(archive)
-        slots = [member.terms[: member.count].tolist() for member in archive]
+        return self._terms_of(_standing_out(self._archive()) if is_thinned else self._archive())
+
+    def shortest(self, nodes: int) -> list[list[Formula]]:
+        """The candidates with at most so many nodes beside their weights."""
+        archive = self._archive()
+        return self._terms_of([m for m in archive if m.size - WEIGHT_NODES * m.count <= nodes + 1])
+
+    def most_accurate(self) -> list[Formula]:
+        return self._terms_of(self._archive()[-1:])[0]
+
+    def _archive(self) -> list[Individual]:
+        return self._members(self.population.archive, self.tally.archive)
+
+    def _terms_of(self, members: list[Individual]) -> list[list[Formula]]:
+        slots = [member.terms[: member.count].tolist() for member in members]
         decoded = {slot: self.decode(slot) for slot in set().union(*slots)}
         return [[decoded[slot] for slot in own] for own in slots]
 
@@ -194,10 +206,9 @@ class Island:
 
 
 def _standing_out(archive: list[Individual]) -> list[Individual]:
-    """The last few stay too, since the most accurate one may fail a guard in float64."""
     kept: list[Individual] = []
     for member in archive[:-LAST_FEW]:
-        is_short = member.size <= SHORT or not kept
+        is_short = member.size <= ALWAYS_KEPT or not kept
         if is_short or member.error < GAIN * kept[-1].error or member.size > GROWTH * kept[-1].size:
             kept.append(member)
     return kept + archive[-LAST_FEW:]

@@ -10,8 +10,8 @@ from concurrent.futures import Executor
 
 from biogp.engine.formula.tree import Formula
 from biogp.engine.front import links
-from biogp.engine.front.judge import Candidates, Findings, Front, choose
-from biogp.engine.front.laws import LAWLIKE
+from biogp.engine.front.judge import Candidates, Chooser, Findings, Front
+from biogp.engine.front.laws import LAWLIKE, LONGEST_CURVE
 from biogp.engine.front.links import IDENTITY, LOG, Link
 from biogp.engine.front.soundness import KINKS, WAVES
 from biogp.engine.inputs.rows import Rows
@@ -19,15 +19,16 @@ from biogp.engine.params import presets
 from biogp.engine.params.fit import FitParams
 from biogp.engine.search.archipelago import Archipelago, Place
 from biogp.engine.search.island import NO_BOUND, Island
-from biogp.engine.search.laws.explorer import Explorer
+from biogp.engine.search.laws.explorer import MOST_INPUTS, Explorer
 from biogp.engine.search.scout import Scout
 from biogp.engine.search.trees.terminals import terminals
 
 # Errors here are training errors, as shares of the target's spread.
 NOISELESS = 0.003  # an error under this may be the formula's own, and an exact law yet to find
 BLURRED = 0.2  # above this, the rows show no more of a law than the first forms did
+NEAR = 1.4  # times the least error, for a model as short as a law
 CONTENDER = 1.05  # a link stays in the running within this factor of the best
-WIDE = 3  # times its least value; over less, the logarithm of a target is nearly a line
+WIDE_TARGET = 3  # times its least value; over less, the logarithm of a target is nearly a line
 OPENING, HANDICAP = 25, 1.1  # generations, after which the logarithm must lead by that factor
 LAW_SIZES = (30, 20, 45)  # the bounds on size, in turn, while a law is sought
 SLACK_NODES = 3  # the search counts a bias and a weight that a law may not need
@@ -46,6 +47,7 @@ class Plan:
         self._validation, self._whole = validation.sample(presets.SEARCH_ROWS), (train, validation)
         self._has_default_budget = presets.has_default_budget(params, len(train))
         self._scout = Scout(self._train, self._validation, params)
+        self._chooser = Chooser(self._train, self._validation, params)
         self._set_aside: Candidates = {}
         self._leader = IDENTITY
         self._begin(guesses=[])
@@ -106,7 +108,7 @@ class Plan:
         entrants = self._general_links()
         if scout.noise.is_relative:
             entrants = entrants[-1:]
-        rounds = {link: self._round(self._general(link), is_shared=True) for link in entrants}
+        rounds = {link: self._round(self._general(link)) for link in entrants}
         errors = {}
         for link, steps in rounds.items():
             place = self._general(link)
@@ -117,8 +119,16 @@ class Plan:
             errors[link] = archipelago.measure(place) * (HANDICAP if link == LOG else 1)
         self._leader = min(errors, key=errors.__getitem__)
         yield from rounds[self._leader]
-        if scout.is_curve or self._least_error() < BLURRED:
+        if scout.is_curve or self._may_hide_law(self._general(self._leader)):
+            self._offer(self._general(self._leader))
             yield from scout.explore(SECOND_LOOK)
+
+    def _may_hide_law(self, place: Place) -> bool:
+        """Among many inputs, forms find one only if the island's short models are near it."""
+        errors = self._archipelago.island(place).errors_by_size()
+        is_near = errors[: LONGEST_CURVE + 1].min() < NEAR * errors.min()
+        has_few_inputs = len(self._train.names) <= MOST_INPUTS
+        return self._least_error() < BLURRED and (has_few_inputs or is_near)
 
     def _turns(self, front: Front | None) -> Iterator[Step]:
         """Each seeks a law if there may be one, and then a long formula."""
@@ -134,7 +144,7 @@ class Plan:
             is_judged = is_sought or turn + 1 in JUDGED_TURNS
             for place in self._contenders()[: 1 if is_law or self._is_noiseless() else None]:
                 if not self._exact_size():
-                    yield from self._round(place, is_shared=is_judged)
+                    yield from self._round(place, is_offered=is_judged)
             if front and is_judged and not self._exact_size():
                 last, front = front, self._judged()
                 is_confirmed = front.choice == last.choice
@@ -156,21 +166,25 @@ class Plan:
         is_whole = has_law and not any(each.have_passed_the_known() for each in gains)
         for link in () if is_whole and self._may_end() else self._usable():
             if not self._exact_size():
-                yield from self._round(self._smooth(link), bound, is_shared=True)
+                yield from self._round(self._smooth(link), bound, is_offered=True)
         if not self._exact_size():
             yield from self._scout.explore(LAW_LOOK)
 
     def _round(
-        self, place: Place, bound: int = NO_BOUND, is_shared: bool = False
+        self, place: Place, bound: int = NO_BOUND, is_offered: bool = False
     ) -> Iterator[Step]:
-        """If it `is_shared`, the island's shorter models join the forms."""
-        yield from self._archipelago.round(place, bound, self._may_end() and bound == NO_BOUND)
-        if is_shared and self._scout.explores:
+        """If it `is_offered`, the island's shorter models join the forms."""
+        yield from self._archipelago.round(place, bound, self._may_end())
+        if is_offered:
+            self._offer(place)
+
+    def _offer(self, place: Place) -> None:
+        if self._scout.explores:
             self._scout.offer(self._archipelago.short_models(place))
 
     def _judged(self) -> Front:
         """The islands are then set against a law, if there is one."""
-        front = choose(self.findings(is_final=False), self._train, self._validation, self._params)
+        front = self._chooser.choose(self.findings(is_final=False))
         for place in self._archipelago.islands if front.is_law else ():
             self._archipelago.set_against(place, front.choice.formula)
         return front
@@ -202,7 +216,7 @@ class Plan:
     def _general_links(self) -> list[Link]:
         """Only a law is sought through every link."""
         target = self._scout.noise.kept(self._train).target
-        is_wide = LOG in self._usable() and target.max() > WIDE * target.min()
+        is_wide = LOG in self._usable() and target.max() > WIDE_TARGET * target.min()
         return [IDENTITY, LOG] if is_wide else [IDENTITY]
 
     def _contenders(self) -> list[Place]:

@@ -89,7 +89,9 @@ class Scout:
             law.is_relative and is_relative_throughout(law.formula, before.kept(rows))
         )
         by_ratios = is_relative or (law.is_relative and is_close(law, before.kept(rows)))
-        noise = Noise(by_ratios, before.odd).judged_by(law.formula, rows, self._params)
+        noise = Noise(by_ratios, before.odd).judged_with(
+            law.formula, self._train, self._validation, self._params
+        )
         unused = [name for name in rows.inputs if name not in names(law.formula)]
         odd = noise.odd | frozenset(rows.places[far_inputs(rows, unused)].tolist())
         self.noise = Noise(is_relative, odd)

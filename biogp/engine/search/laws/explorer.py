@@ -32,7 +32,7 @@ SPARE_NODES = 2  # that a move's own numbers take until they are merged
 NEW_INPUTS, MOST_INPUTS = 2, 5  # that one form is grown with, beside and with its own
 MOST_CANDIDATE_INPUTS = 30
 CURVES = 6  # the best of all families and inputs, that are tried as a further term
-SHORT = 12  # nodes, of a form that is given two curves at once
+TWINNED = 12  # nodes, up to which a form is given two curves at once
 SAME_ERROR = 1e-6  # fits whose errors are relatively this close are one function, spelled two ways
 CONTENDER = 0.05  # nats a row, within which the other kind of error is explored too
 
@@ -167,7 +167,7 @@ class Explorer:
             yield call("mul", formula, call("add", 1.0, match.term))
             yield call("mul", formula, match.curve)
         # Of two peaks or two decays, one alone gains too little to be built on.
-        for match in added[: CURVES * (form.size <= SHORT and len(inputs) == 1)]:
+        for match in added[: CURVES * (form.size <= TWINNED and len(inputs) == 1)]:
             first = self._fitter.fit(call("add", formula, match.term), form.is_relative)
             if first:
                 twins = self._matches(first, inputs, is_factor=False, only=match.family)
