@@ -47,7 +47,6 @@ class Plan:
         self._validation, self._whole = validation.sample(presets.SEARCH_ROWS), (train, validation)
         self._has_default_budget = presets.has_default_budget(params, len(train))
         self._scout = Scout(self._train, self._validation, params)
-        self._chooser = Chooser(self._train, self._validation, params)
         self._set_aside: Candidates = {}
         self._leader = IDENTITY
         self._begin(guesses=[])
@@ -184,7 +183,9 @@ class Plan:
 
     def _judged(self) -> Front:
         """The islands are then set against a law, if there is one."""
-        front = self._chooser.choose(self.findings(is_final=False))
+        # A chooser that was kept would remember every candidate of a search of hours.
+        chooser = Chooser(self._train, self._validation, self._params)
+        front = chooser.choose(self.findings(is_final=False))
         for place in self._archipelago.islands if front.is_law else ():
             self._archipelago.set_against(place, front.choice.formula)
         return front
