@@ -19,7 +19,7 @@ from biogp.engine.params.fit import FitParams
 from biogp.engine.search.laws import moves
 from biogp.engine.search.laws.forms import Fitter, Form, basis_of
 from biogp.engine.search.laws.seeds import seeds
-from biogp.engine.search.laws.shapes import Match, Shapes
+from biogp.engine.search.laws.shapes import WAVE, Match, Shapes
 from biogp.engine.search.laws.standings import LONGEST, Standings
 from biogp.engine.search.laws.tidy import tidied
 
@@ -161,6 +161,9 @@ class Explorer:
         added = self._matches(form, inputs, is_factor=False)
         for match in added if is_constant else added[:CURVES]:
             yield call("add", formula, match.term)
+            if match.family == WAVE:  # or two waves that nearly cancel would pass for a damped one
+                decay = call("exp", call("mul", moves.IDLE, match.name))
+                yield call("add", formula, call("mul", match.term, decay))
             if is_constant:
                 yield call("mul", formula, match.curve)
         for match in [] if is_constant else self._matches(form, inputs, is_factor=True)[:CURVES]:
