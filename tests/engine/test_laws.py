@@ -151,3 +151,19 @@ def test_a_target_that_is_constant_without_its_odd_rows_is_not_searched():
     x = np.random.default_rng(0).normal(size=200)
     result = fit_frame(pl.DataFrame({"x": x, "y": [1.0] * 198 + [2.0] * 2}))
     assert float(result.selected.expression) == 1
+
+
+def test_a_damped_wave_about_a_level_is_not_taken_for_two_waves_that_cancel():
+    law = "3 + 2*exp(-0.3*t)*sin(7*t + 1)"
+    result = fit_frame(measured(law, 300, 0.03, t=(1, 5)), max_evaluations=60_000)
+    assert len(re.findall("sin|cos", result.selected.expression)) == 1
+    assert miss(result, law, t=(0, 8)) < 0.03
+
+
+def test_a_line_does_not_bend_for_a_slipped_decimal_point_at_its_end():
+    frame = measured("2 + 3*x", 200, 0.25, x=(0, 10)).sort("x")
+    slips = np.isin(np.arange(200), [0, 40, 90, 150, 170])
+    frame = frame.with_columns(pl.col("y") * np.where(slips, 10, 1))
+    result = fit_frame(frame, max_evaluations=60_000)
+    assert result.selected.size == 5
+    assert miss(result, "2 + 3*x", x=(0, 10)) < 0.1

@@ -41,7 +41,7 @@ def under(noise: Noise, outcome: Outcome, parts: list[Rows], params: FitParams) 
         rows = listed([place + 1 for place in sorted(noise.odd)], most=10)
         outcome.notes.append(
             f"{counted(len(noise.odd), 'row')} lay far from the formula and from the rows nearby, "
-            f"and had no say in it: {rows}. The errors still count them."
+            f"and had no say in it: {rows}. The errors still count every row."
         )
     return outcome
 

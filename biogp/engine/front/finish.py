@@ -37,7 +37,7 @@ def finish(findings: Findings, train: Rows, validation: Rows, params: FitParams)
     chooser = Chooser(train, validation, params, preset.polishes)
     front = chooser.choose(findings)
     if preset.drops_strays:
-        noise = front.noise.judged_with(front.choice.formula, train, validation, params)
+        noise = front.noise.judged_by_part(front.choice.formula, train, validation, params)
         if noise != front.noise:
             findings = replace(findings, noise=replace(findings.noise, odd=noise.odd))
             front = chooser.choose(findings)

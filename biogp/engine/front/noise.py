@@ -12,7 +12,7 @@ from biogp.engine.front.polish import EXACT_RMSE
 from biogp.engine.inputs.rows import Rows
 from biogp.engine.params.fit import FitParams, Loss
 from biogp.engine.statistics.losses import in_proportion, misses
-from biogp.engine.statistics.outliers import odd_rows
+from biogp.engine.statistics.outliers import FEWEST_ROWS, odd_rows
 
 # A target spans decades if its mean size is so many times its median. A few rows then decide all.
 TOP_HEAVY = 5
@@ -60,12 +60,12 @@ class Noise:
         )
         return replace(self, odd=frozenset(rows.places[is_odd].tolist()))
 
-    def judged_with(
+    def judged_by_part(
         self, formula: Formula, train: Rows, validation: Rows, params: FitParams
     ) -> Self:
-        """Those of both parts. A long formula misses new rows by more, which makes none odd."""
+        """With the odd rows of both. A long formula misses new rows by more, which is not odd."""
         odd = self.judged_by(formula, train.joined(validation), params).odd
-        if odd and len(validation) and size(formula) > FITS_NOISE:
+        if odd and len(validation) >= FEWEST_ROWS and size(formula) > FITS_NOISE:
             in_train = self.judged_by(formula, train, params).odd
             odd &= in_train | self.judged_by(formula, validation, params).odd
         return replace(self, odd=odd)

@@ -186,7 +186,7 @@ class Island:
         return self._terms_of(_standing_out(self._archive()) if is_thinned else self._archive())
 
     def shortest(self, nodes: int) -> list[list[Formula]]:
-        """The candidates with at most so many nodes beside their weights."""
+        """The candidates with at most so many nodes beside their weights and their bias."""
         archive = self._archive()
         return self._terms_of([m for m in archive if m.size - WEIGHT_NODES * m.count <= nodes + 1])
 

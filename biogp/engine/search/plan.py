@@ -11,7 +11,7 @@ from concurrent.futures import Executor
 from biogp.engine.formula.tree import Formula
 from biogp.engine.front import links
 from biogp.engine.front.judge import Candidates, Chooser, Findings, Front
-from biogp.engine.front.laws import LAWLIKE, LONGEST_CURVE
+from biogp.engine.front.laws import LAWLIKE
 from biogp.engine.front.links import IDENTITY, LOG, Link
 from biogp.engine.front.soundness import KINKS, WAVES
 from biogp.engine.inputs.rows import Rows
@@ -20,13 +20,14 @@ from biogp.engine.params.fit import FitParams
 from biogp.engine.search.archipelago import Archipelago, Place
 from biogp.engine.search.island import NO_BOUND, Island
 from biogp.engine.search.laws.explorer import MOST_INPUTS, Explorer
+from biogp.engine.search.laws.standings import LONGEST
 from biogp.engine.search.scout import Scout
 from biogp.engine.search.trees.terminals import terminals
 
 # Errors here are training errors, as shares of the target's spread.
 NOISELESS = 0.003  # an error under this may be the formula's own, and an exact law yet to find
 BLURRED = 0.2  # above this, the rows show no more of a law than the first forms did
-NEAR = 1.4  # times the least error, for a model as short as a law
+NEAR = 1.4  # times the least error, for a model as short as the longest form
 CONTENDER = 1.05  # a link stays in the running within this factor of the best
 WIDE_TARGET = 3  # times its least value; over less, the logarithm of a target is nearly a line
 OPENING, HANDICAP = 25, 1.1  # generations, after which the logarithm must lead by that factor
@@ -125,7 +126,7 @@ class Plan:
     def _may_hide_law(self, place: Place) -> bool:
         """Among many inputs, forms find one only if the island's short models are near it."""
         errors = self._archipelago.island(place).errors_by_size()
-        is_near = errors[: LONGEST_CURVE + 1].min() < NEAR * errors.min()
+        is_near = errors[: LONGEST + 1].min() < NEAR * errors.min()
         has_few_inputs = len(self._train.names) <= MOST_INPUTS
         return self._least_error() < BLURRED and (has_few_inputs or is_near)
 

@@ -8,7 +8,9 @@ import numpy as np
 
 from biogp.engine.formula.tree import Formula, names
 from biogp.engine.front.laws import INPUTS_OF_A_CURVE, Law, is_close
+from biogp.engine.front.links import IDENTITY
 from biogp.engine.front.noise import Noise, is_relative_throughout
+from biogp.engine.front.refit import refit
 from biogp.engine.front.soundness import Inspector
 from biogp.engine.inputs.rows import Rows
 from biogp.engine.params import presets
@@ -19,6 +21,7 @@ from biogp.engine.statistics.outliers import far_inputs, far_rows
 
 FIRST_LOOK = 300  # forms to fit, to see the noise. Among many inputs, that is too slow.
 LOOKS_FOR_ODD_ROWS = 3
+AS_GOOD = 1.5  # times a curve's median miss, for a line
 HURRY = 3  # seconds. The islands gain most at first, so less leaves forms only the obvious ones.
 
 
@@ -89,10 +92,22 @@ class Scout:
             law.is_relative and is_relative_throughout(law.formula, before.kept(rows))
         )
         by_ratios = is_relative or (law.is_relative and is_close(law, before.kept(rows)))
-        noise = Noise(by_ratios, before.odd).judged_with(
+        noise = Noise(by_ratios, before.odd).judged_by_part(
             law.formula, self._train, self._validation, self._params
         )
         unused = [name for name in rows.inputs if name not in names(law.formula)]
         odd = noise.odd | frozenset(rows.places[far_inputs(rows, unused)].tolist())
-        self.noise = Noise(is_relative, odd)
+        self.noise = Noise(is_relative, odd | self._bent_for(law, noise, rows))
         return bool(np.isin(self._train.places, list(odd ^ before.odd)).any())
+
+    def _bent_for(self, law: Law, noise: Noise, rows: Rows) -> frozenset[int]:
+        """Where some rows are odd, a curve that is otherwise a line may have bent for one more."""
+        if not (noise.odd and self.is_curve):
+            return frozenset()
+        by_line = noise.judged_by(self._line(noise), rows, self._params)
+        formulas = law.formula, self._line(by_line)
+        curved, straight = (np.median(np.abs(noise.misses(each, rows))) for each in formulas)
+        return by_line.odd if straight < AS_GOOD * curved else frozenset()
+
+    def _line(self, noise: Noise) -> Formula:
+        return refit(IDENTITY, [self._train.names], noise.weighed(self._train))[0]

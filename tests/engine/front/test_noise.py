@@ -23,7 +23,7 @@ def overfitted_parts(seed):
 
 @pytest.mark.parametrize("seed", range(5))
 def test_new_rows_are_not_odd_just_because_a_long_formula_fits_its_own_better(seed):
-    assert Noise().judged_with(LONG, *overfitted_parts(seed), FitParams()).odd == set()
+    assert Noise().judged_by_part(LONG, *overfitted_parts(seed), FitParams()).odd == set()
 
 
 @pytest.mark.parametrize("part", [0, 1])
@@ -31,4 +31,11 @@ def test_a_slipped_decimal_point_is_odd_in_either_part(part):
     parts = overfitted_parts(0)
     row = np.argmin(np.abs(parts[part].inputs["x"] - 4))
     parts[part].target[row] *= 10
-    assert Noise().judged_with(LONG, *parts, FitParams()).odd == {parts[part].places[row]}
+    assert Noise().judged_by_part(LONG, *parts, FitParams()).odd == {parts[part].places[row]}
+
+
+def test_a_slipped_decimal_point_is_odd_among_too_few_new_rows_to_judge_apart():
+    train, validation = overfitted_parts(0)
+    validation = validation.take(np.argsort(np.abs(validation.inputs["x"] - 2))[:5])
+    validation.target[0] *= 10
+    assert validation.places[0] in Noise().judged_by_part(LONG, train, validation, FitParams()).odd

@@ -17,7 +17,7 @@ def test_the_shortest_and_the_most_accurate_candidates_are_those_of_the_archive(
 
 
 @pytest.mark.filterwarnings("ignore:overflow")  # the random stream wraps around
-def test_a_term_is_varied_as_often_as_it_has_nodes():
+def test_a_term_is_varied_in_proportion_to_its_size():
     island = evolved(30)
     world, population = island.world, island.population
     parent = population.members[population.archive[island.tally.archive - 1]]
