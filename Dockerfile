@@ -1,4 +1,4 @@
-FROM python:3.11-slim
+FROM python:3.14-slim
 
 ENV BIOGP_CACHE_DIR=/var/cache/biogp PIP_NO_CACHE_DIR=1 PYTHONUNBUFFERED=1
 

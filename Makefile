@@ -1,5 +1,9 @@
-PYTHON ?= python3
+# clevercsv has no wheel for a later Python, and would need a C compiler there.
+VERSION := $(shell cat .python-version)
+PYTHON ?= $(shell command -v python$(VERSION) || echo python3)
 BIN := .venv/bin
+# Without bytecode, each of the service's processes would compile all that it imports.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run test lint pins
 
@@ -16,7 +20,7 @@ lint: .venv/test.installed .venv/lint.installed
 	$(BIN)/lint-imports
 
 pins: $(BIN)/uv
-	$(BIN)/uv pip compile --quiet --no-header --no-annotate --upgrade --python-version 3.11 \
+	$(BIN)/uv pip compile --quiet --no-header --no-annotate --upgrade --python-version $(VERSION) \
 		--python-platform linux pyproject.toml -o requirements.txt
 
 # uv installs in seconds what takes pip a minute.

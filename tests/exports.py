@@ -37,7 +37,9 @@ def _in_sql(connection, marker, model, frame):
     quoted = ['"{}"'.format(name.replace('"', '""')) for name in frame.columns]
     types = [SQL_TYPES.get(kind, "TIMESTAMP") for kind in frame.dtypes]
     connection.execute("DROP TABLE IF EXISTS data")
-    connection.execute(f"CREATE TABLE data ({', '.join(map('{} {}'.format, quoted, types))})")
+    connection.execute(
+        f"CREATE TABLE data ({', '.join(map('{} {}'.format, quoted, types, strict=True))})"
+    )
     insert = f"INSERT INTO data VALUES ({', '.join([marker] * frame.width)})"
     connection.cursor().executemany(insert, frame.rows())
     return [row[-1] for row in connection.execute(FORMATS["sql"].write(model))]

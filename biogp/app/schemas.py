@@ -1,7 +1,7 @@
 """The resources as clients see them."""
 
 from datetime import datetime
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, Self
 
 from pydantic import AliasPath, BaseModel, ConfigDict, Field, computed_field
 
@@ -16,14 +16,12 @@ from biogp.engine.tables.options import JoinOptions, ReadOptions
 from biogp.engine.tables.table import Column
 from biogp.store.tables import Saving, Status
 
-Item = TypeVar("Item")
 
-
-class Items(BaseModel, Generic[Item]):
+class Items[Item](BaseModel):
     items: list[Item]
 
 
-class Page(Items[Item], Generic[Item]):
+class Page[Item](Items[Item]):
     next: str | None
 
 

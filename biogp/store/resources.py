@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import TypeVar
 
 from sqlalchemy import ColumnElement, Select, select
 from sqlalchemy.exc import IntegrityError
@@ -13,8 +12,6 @@ from biogp.engine.common.problems import InputError
 from biogp.store.database import Database
 from biogp.store.tables import Base, Dataset, Resource
 
-Row = TypeVar("Row", bound=Base)
-R = TypeVar("R", bound=Resource)
 ID = re.compile("[0-9a-f]{24}")
 
 
@@ -39,13 +36,13 @@ class Request:
     request_digest: str | None = None
 
 
-def visible(session: Session, table: type[Row]) -> Select[Row]:
+def visible[Row: Base](session: Session, table: type[Row]) -> Select[Row]:
     """Every call reaches its resource through this, so one owner never sees another's."""
     query = select(table).where(Dataset.ready) if table is Dataset else select(table)
     return query if session.info["owner"] is None else query.filter_by(owner=session.info["owner"])
 
 
-def get(session: Session, table: type[Row], id: str) -> Row:
+def get[Row: Base](session: Session, table: type[Row], id: str) -> Row:
     row = session.scalar(visible(session, table).filter_by(id=id)) if ID.fullmatch(id) else None
     if row is None:
         raise absent(table, id)
@@ -56,19 +53,19 @@ def absent(table: type[Base], id: str) -> NotFoundError:
     return NotFoundError(f"There is no {table.__name__.lower()} {id[:80]!r}.")
 
 
-def among(database: Database, table: type[R], ids: Iterable[str]) -> list[R]:
+def among[R: Resource](database: Database, table: type[R], ids: Iterable[str]) -> list[R]:
     """Those of them that exist."""
     with database.read() as session:
         query = visible(session, table).where(table.id.in_(list(filter(ID.fullmatch, ids))))
         return list(session.scalars(query))
 
 
-def fetch(database: Database, table: type[Row], id: str) -> Row:
+def fetch[Row: Base](database: Database, table: type[Row], id: str) -> Row:
     with database.read() as session:
         return get(session, table, id)
 
 
-def page(
+def page[R: Resource](
     database: Database,
     table: type[R],
     limit: int,
@@ -85,7 +82,9 @@ def page(
     return rows[:limit], rows[limit - 1].id if has_more else None
 
 
-def once(database: Database, table: type[R], request: Request, create: Callable[[], R]) -> R:
+def once[R: Resource](
+    database: Database, table: type[R], request: Request, create: Callable[[], R]
+) -> R:
     """What `create` makes, unless an earlier or a racing submission had the same key."""
     try:
         return _earlier(database, table, request) or create()
@@ -95,7 +94,7 @@ def once(database: Database, table: type[R], request: Request, create: Callable[
         raise ConflictError("Another request changed what this one needs. Try again.") from None
 
 
-def _earlier(database: Database, table: type[R], request: Request) -> R | None:
+def _earlier[R: Resource](database: Database, table: type[R], request: Request) -> R | None:
     if request.idempotency_key is None:
         return None
     with database.read() as session:

@@ -55,7 +55,7 @@ class Settings(BaseSettings):
             return None
         try:
             parsed = make_url(url)
-        except (ArgumentError, ValueError):
+        except ArgumentError, ValueError:
             raise ValueError(
                 "BIOGP_DATABASE_URL is not a URL such as postgresql://user:password@host/name."
             ) from None

@@ -59,7 +59,7 @@ def check_broker(app: Celery) -> None:
     try:
         with _connection(app) as broker:
             broker.ensure_connection(max_retries=0, reraise_as_library_errors=False)
-    except (ValueError, TypeError, KeyError, ImportError):  # whose words may quote the URL
+    except ValueError, TypeError, KeyError, ImportError:  # whose words may quote the URL
         raise InputError(
             "BIOGP_BROKER_URL has a scheme, a port, a database or an option that is not known. "
             "Write it as redis://:password@host:6379/0."

@@ -12,7 +12,6 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from typing import TypeVar
 
 from celery import shared_task, signals
 
@@ -37,7 +36,6 @@ LOOK_SECONDS = 1  # the longest that a lost message delays a job
 RETRY_SECONDS = 0.5
 NICENESS = 10  # a search takes all the time it gets, and an API beside it must stay quick
 UNEXPECTED = "The fit failed with a {}. The worker's log has the details."
-T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 
@@ -134,7 +132,7 @@ def _fitted(own: Process, claim: attempts.Claim, heartbeat: Heartbeat) -> Result
     return pipeline.fit(table, claim.target, params, heartbeat.observe, share, start)
 
 
-def _patiently(work: Callable[[], T]) -> T:
+def _patiently[T](work: Callable[[], T]) -> T:
     """Wait out a database that is down or full, so that no job is lost or failed for it."""
     outage = Outage("Reading or storing a job")
     while True:

@@ -69,7 +69,7 @@ def of_saving(saving: Saving) -> str:
     return "\n".join([*lines, f"Checks: {checks}"])
 
 
-def of_portfolio(found: "Portfolio") -> str:
+def of_portfolio(found: Portfolio) -> str:
     total = found.total
     first = total.in_words(total.confidence, total.unit) if total else "There is no total."
     return f"{first}\n\n{found!r}"

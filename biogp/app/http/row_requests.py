@@ -1,7 +1,7 @@
 """Requests that bring rows for a stored model: in JSON, named as a dataset, or uploaded."""
 
 from collections.abc import Callable
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, Self
 
 from fastapi import Request, UploadFile
 from fastapi.concurrency import run_in_threadpool
@@ -128,12 +128,7 @@ class TypicalUpload(NewFiles, TypicalRequest):
     settings = TypicalRequest, *plain.READING
 
 
-Body = TypeVar("Body", bound=NewRows)
-Form = TypeVar("Form", bound=NewFiles)
-Answer = TypeVar("Answer")
-
-
-class Either(Generic[Body, Form]):
+class Either[Body: NewRows, Form: NewFiles]:
     """A request that comes as JSON or as a form. Its query may hold plain fields too."""
 
     def __init__(self, body: type[Body], form: type[Form]) -> None:
@@ -144,7 +139,9 @@ class Either(Generic[Body, Form]):
         content = {"application/json": body, MULTIPART: self._form.described()}
         return {"requestBody": {"content": content}}
 
-    async def answer(self, request: Request, work: Callable[[Body | Form], Answer]) -> Answer:
+    async def answer[Answer](
+        self, request: Request, work: Callable[[Body | Form], Answer]
+    ) -> Answer:
         """`work` runs in a thread, while the form's files are open."""
         if await _is_form(request):
             async with request.form() as form:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from io import BufferedIOBase
-from typing import Annotated, TypeVar, cast
+from typing import Annotated, cast
 
 from fastapi import Depends, Header, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
@@ -21,8 +21,6 @@ from biogp.store.tables import UNFINISHED, Resource, Status, Study
 MAX_WAIT_SECONDS = 3600
 CANCEL_SECONDS = 60  # that a cancel waits: longer than a lease, in case the worker is dead
 LIGHT_JOBS = 500  # the API sums up so many itself. A portfolio's take 60 KB of memory each
-Answer = TypeVar("Answer")
-Row = TypeVar("Row", bound=Resource)
 
 
 class HeavyError(Exception):
@@ -38,7 +36,7 @@ class Service:
     is_apart: bool = False  # in a helper process
     statuses: Statuses = field(default_factory=Statuses)
 
-    def once(
+    def once[Row: Resource](
         self,
         table: type[Row],
         key: str | None,
@@ -72,7 +70,7 @@ class Service:
         return study
 
 
-def accepted(answer: Answer, location: str, status: Status, response: Response) -> Answer:
+def accepted[Answer](answer: Answer, location: str, status: Status, response: Response) -> Answer:
     """A repeat of a submission may find that its work has ended."""
     response.headers["Location"] = location
     response.status_code = 202 if status in UNFINISHED else 200

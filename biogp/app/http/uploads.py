@@ -87,7 +87,7 @@ class Upload(Strict):
         dataset = self.save(database, table, Request(database.owner or ""))
         try:
             yield dataset.id
-        except (InputError, IntegrityError):
+        except InputError, IntegrityError:
             datasets.remove(database, dataset.id)
             raise
 

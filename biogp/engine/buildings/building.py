@@ -73,7 +73,7 @@ def _leaves_terms_open(params: FitParams) -> bool:
 def _is_long_enough(table: Table, params: FitParams) -> bool:
     times = periods(table)
     rows = times.within(params.period, table) if params.period else times.known
-    return bool(rows.any()) and times.end[rows].max() - times.start[rows].min() >= SHORTEST
+    return bool(rows.any() and times.end[rows].max() - times.start[rows].min() >= SHORTEST)
 
 
 class Building(Meter):

@@ -3,7 +3,7 @@
 import difflib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any, Self
+from typing import Any, Self, SupportsIndex
 
 import numpy as np
 
@@ -65,7 +65,7 @@ def first_line(error: BaseException) -> str:
     return str(error).partition("\n")[0][:200].rstrip(".")
 
 
-def counted(count: int, noun: str) -> str:
+def counted(count: SupportsIndex, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 

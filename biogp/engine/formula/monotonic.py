@@ -12,7 +12,7 @@ def obeys(formula: Formula, directions: Mapping[str, int], ranges: Mapping[str, 
     """`directions` has 1 where the formula must not fall with a variable, -1 for the reverse."""
     try:
         slopes = [(sign, _analyse(formula, name, ranges)[1]) for name, sign in directions.items()]
-    except (ArithmeticError, ValueError):
+    except ArithmeticError, ValueError:
         return False
     return all(sign * low >= 0 and sign * high >= 0 for sign, (low, high) in slopes)
 

@@ -8,11 +8,11 @@ import math
 from collections.abc import Iterable
 from decimal import Decimal
 from functools import lru_cache
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from biogp.engine.formula.tree import Call, Formula, add_up, call, chain, size, summands
 
-Factor: TypeAlias = tuple[Formula, int]  # a base and its power, which is negative below the line
+type Factor = tuple[Formula, int]  # a base and its power, which is negative below the line
 CACHED = 4096
 SHORT_DIGITS = 6  # x/4 folds into a weight, but x/3 would take more digits than these
 

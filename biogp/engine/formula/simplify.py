@@ -6,7 +6,6 @@ then written out again. Products are never multiplied out, so no rewrite grows w
 
 import math
 from functools import lru_cache, reduce
-from typing import TypeAlias
 
 import numpy as np
 
@@ -22,8 +21,8 @@ from biogp.engine.formula.tree import (
     summands,
 )
 
-Product: TypeAlias = tuple[tuple[Formula, float], ...]  # bases and their exponents, sorted
-Sum: TypeAlias = dict[Product, float]  # products and their coefficients; () is the constant
+type Product = tuple[tuple[Formula, float], ...]  # bases and their exponents, sorted
+type Sum = dict[Product, float]  # products and their coefficients; () is the constant
 CACHED = 4096
 LARGEST_EXPONENT = 100  # a larger constant stays inside exp, where the rest may cancel it
 SURE_DIGITS = 14  # of a ratio of coefficients; later ones are rounding

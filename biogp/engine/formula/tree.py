@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import reduce
-from typing import NamedTuple, Self, TypeAlias
+from typing import NamedTuple, Self
 
 LONGEST_RUN = 50
 SUMS, PRODUCTS = ("add", "sub"), ("mul", "div")
@@ -11,7 +11,7 @@ SUMS, PRODUCTS = ("add", "sub"), ("mul", "div")
 
 class _Node(NamedTuple):
     function: str
-    arguments: tuple["Formula", ...]
+    arguments: tuple[Formula, ...]
     size: int
 
 
@@ -20,18 +20,18 @@ class Call(_Node):
 
     __slots__ = ()
 
-    def __new__(cls, function: str, arguments: tuple["Formula", ...]) -> Self:
+    def __new__(cls, function: str, arguments: tuple[Formula, ...]) -> Self:
         nodes = 1
         for each in arguments:
             nodes += each.size if isinstance(each, Call) else 1
         return tuple.__new__(cls, (function, arguments, nodes))
 
-    def __reduce__(self) -> tuple[type[Self], tuple[str, tuple["Formula", ...]]]:
+    def __reduce__(self) -> tuple[type[Self], tuple[str, tuple[Formula, ...]]]:
         """For `copy`, which would pass the size too."""
         return type(self), (self.function, self.arguments)
 
 
-Formula: TypeAlias = float | str | Call
+type Formula = float | str | Call
 
 
 def call(function: str, *arguments: Formula) -> Call:
@@ -77,7 +77,7 @@ def map_leaves(formula: Formula, change: Callable[[float | str], Formula]) -> Fo
 def map_arguments(node: Call, change: Callable[[Formula], Formula]) -> Call:
     """The very same call if no argument changes, so that formulas go on sharing it."""
     arguments = tuple(map(change, node.arguments))
-    is_same = all(map(operator.is_, arguments, node.arguments))
+    is_same = all(map(operator.is_, arguments, node.arguments, strict=True))
     return node if is_same else Call(node.function, arguments)
 
 

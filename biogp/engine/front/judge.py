@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
 from biogp.engine.common.garbage import without_collections
 from biogp.engine.formula.tree import Formula, size
-from biogp.engine.front import bench, laws, line
-from biogp.engine.front.bench import Model
+from biogp.engine.front import laws, line
+from biogp.engine.front.bench import Candidates, Model
 from biogp.engine.front.laws import Law
 from biogp.engine.front.links import IDENTITY
 from biogp.engine.front.noise import Noise
@@ -23,8 +23,6 @@ MOST_MODEL_ROWS = 8e6
 FEWEST_MODELS = 8
 TAME = 1.0  # in ranges of the target, for a form, which has not had the search's guards
 NEARLY_EXACT = 1e-5  # of the spread; a law that close may be exact once it is polished
-
-Candidates: TypeAlias = bench.Candidates
 
 
 @dataclass

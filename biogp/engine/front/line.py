@@ -47,7 +47,7 @@ def straight_line(rows: Rows) -> Line:
     penalty = min(PENALTIES, key=left_out)
     weights = right.T @ (strengths / (strengths**2 + penalty) * (left.T @ target)) / spreads
     tolerance = max(DIGITS_OF_ERROR * math.sqrt(left_out(penalty)), DIGITS_OF_SPREAD * rows.spread)
-    short = list(map(shortest, weights.tolist(), (tolerance / spreads).tolist()))
+    short = list(map(shortest, weights.tolist(), (tolerance / spreads).tolist(), strict=True))
     constant = shortest(rows.level - float(columns @ shares @ short), tolerance)
     formula = simplify(terms.join(constant, zip(short, rows.names, strict=True)))
     return Line(formula, left_out(penalty))

@@ -119,7 +119,7 @@ def _rounded(tuned: Point, rows: Rows) -> Formula:
     """The formula, with only those digits of each number that move its predictions."""
     negligible = max(DIGITS_OF_ERROR * tuned.error, DIGITS_OF_SPREAD * rows.spread)
     tolerances = np.minimum(negligible / tuned.effects, np.abs(tuned.values))
-    values = list(map(shortest, tuned.values.tolist(), tolerances.tolist()))
+    values = list(map(shortest, tuned.values.tolist(), tolerances.tolist(), strict=True))
     return _with_values(tuned, np.array(values))
 
 
@@ -166,7 +166,7 @@ def _bounds(formula: Formula, ranges: Mapping[str, Interval]) -> Interval:
         return UNDEFINED
     try:
         return FUNCTIONS[formula.function].bounds(arguments[0], arguments[-1])
-    except (ArithmeticError, ValueError):
+    except ArithmeticError, ValueError:
         return UNDEFINED
 
 

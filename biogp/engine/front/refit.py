@@ -43,7 +43,7 @@ def _weighted(regression: Regression, candidate: list[Formula]) -> Formula:
     explained = weights * spreads @ regression.correlations[chosen, TARGET] * target_spread
     error = math.sqrt(max(target_spread**2 - explained, 0))
     tolerance = max(DIGITS_OF_ERROR * error, DIGITS_OF_SPREAD * target_spread)
-    rounded = list(map(shortest, weights.tolist(), (tolerance / spreads).tolist()))
+    rounded = list(map(shortest, weights.tolist(), (tolerance / spreads).tolist(), strict=True))
     constant = regression.means[TARGET] - np.dot(rounded, regression.means[chosen])
     constant = shortest(float(constant), DIGITS_OF_SPREAD * target_spread)
     return terms.join(constant, zip(rounded, kept, strict=True))

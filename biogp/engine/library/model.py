@@ -34,7 +34,7 @@ NO_ROWS = (
 )
 
 
-def load(path: AnyPath) -> "Model":
+def load(path: AnyPath) -> Model:
     """Open a saved model, or a plain JSON model, which has no rows and so can do less."""
     return Model(saved.read(path))
 
@@ -115,7 +115,7 @@ class Model(Forwarding):
         options: Options = None,
         join: Whole = None,
         **settings: Any,
-    ) -> "Saving":
+    ) -> Saving:
         """The energy avoided in `data` or, with none, in the fit's own rows after its period."""
         baseline = self.dossier.as_fitted
         own, reading = _apart(settings, SavingsParams)
@@ -138,7 +138,7 @@ class Model(Forwarding):
         options: Options = None,
         join: Whole = None,
         **settings: Any,
-    ) -> "Saving":
+    ) -> Saving:
         """This model less `after` (a model, a result or a path), on a typical year's weather."""
         baseline, later = self.dossier.as_fitted, _as_model(after).dossier.as_fitted
         own, reading = _apart(settings, TypicalParams)

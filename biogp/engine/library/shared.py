@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError
 
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
 AnyPath = str | PathLike[str]
 Options = Whole | Sequence[Whole]
-Content = TypeVar("Content", bound=str | bytes)
 
 
 @contextmanager
@@ -28,7 +27,7 @@ def plain_errors() -> Iterator[None]:
         raise InputError(explain(error.errors())) from None
 
 
-def delivered(content: Content, path: AnyPath | None) -> Content | Path:
+def delivered[Content: str | bytes](content: Content, path: AnyPath | None) -> Content | Path:
     """The content itself or, given a path, the file that it was written to."""
     if path is None:
         return content
@@ -43,7 +42,7 @@ class Forwarding:
     def _inner(self) -> object:
         raise NotImplementedError
 
-    def _view(self) -> "View":
+    def _view(self) -> View:
         raise NotImplementedError
 
     def __repr__(self) -> str:

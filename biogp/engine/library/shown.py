@@ -36,7 +36,7 @@ class View:
         widths = [max(map(len, column)) for column in zip(*table, strict=True)]
         lines = []
         for first, *figures, last in table:
-            middle = map(str.rjust, figures, widths[1:])
+            middle = map(str.rjust, figures, widths[1:-1], strict=True)
             lines.append("  ".join([first.ljust(widths[0]), *middle, last]).rstrip())
         equation = [self._equation(), ""] if self.formula != "" else []
         return "\n".join([*equation, *lines, *self.sentences])

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterator
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,8 +10,8 @@ from biogp.engine.common.arrays import Floats
 from biogp.engine.inputs.rows import Rows
 from biogp.engine.params.presets import SEARCH_ROWS
 
-Matrix: TypeAlias = NDArray[np.float32]
-Forward: TypeAlias = Callable[[Matrix], Matrix]
+type Matrix = NDArray[np.float32]
+type Forward = Callable[[Matrix], Matrix]
 OUTPUT_RANGE = 0.8  # the target's range is mapped onto this much of tanh's
 FAR = 1e6  # standard deviations; inputs are clipped there, for float32
 

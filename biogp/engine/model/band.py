@@ -30,7 +30,7 @@ class Band(BaseModel):
         if len(misses) and misses.any() and np.ptp(load):
             mean_miss, mean_load = misses.mean(), load.mean()
             centred = load - mean_load
-            slope = centred @ (misses - mean_miss) / (centred @ centred)
+            slope = float(centred @ (misses - mean_miss) / (centred @ centred))
             slope = min(max(slope, 0), (1 - LEAST_WIDTH) * mean_miss / mean_load)
             growth = float(slope / (mean_miss - slope * mean_load))
         return cls._of(allowance * misses, load, growth)

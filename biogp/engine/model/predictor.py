@@ -62,7 +62,7 @@ class Predictor(Band):
             return cls.model_validate_json(raw)
         except ValidationError as error:
             cause = explain(error.errors())
-        except (LookupError, TypeError, AttributeError):  # from upgrading what is no recipe
+        except LookupError, TypeError, AttributeError:  # from upgrading what is no recipe
             cause = "Its recipe is damaged."
         raise InputError(f"{name!r} is no model that this biogp can open. {cause}")
 

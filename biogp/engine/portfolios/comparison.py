@@ -8,6 +8,7 @@ import numpy as np
 
 from biogp.engine.buildings.savings.answer import Savings
 from biogp.engine.buildings.savings.noise import student
+from biogp.engine.tables.time.clocks import ONE_MONTH
 
 FEWEST_FOR_A_SPREAD = 4  # meters, whose scatter says more than their own ranges do
 
@@ -66,8 +67,8 @@ class Comparison:
 def _shares_of_months(start: str, end: str) -> dict[str, float]:
     first, last = (np.datetime64(each[:19], "s") for each in (start, end))
     shares = {}
-    for month in np.arange(first.astype("datetime64[M]"), last.astype("datetime64[M]") + 1):
-        opens, closes = (each.astype("datetime64[s]") for each in (month, month + 1))
+    for month in np.arange(first.astype("datetime64[M]"), last.astype("datetime64[M]") + ONE_MONTH):
+        opens, closes = (each.astype("datetime64[s]") for each in (month, month + ONE_MONTH))
         if inside := max((min(closes, last) - max(opens, first)) / (closes - opens), 0):
             shares[str(month)] = float(inside)
     return shares

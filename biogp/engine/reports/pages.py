@@ -28,7 +28,7 @@ def render(template: str, **values: object) -> str:
 
 
 @cache
-def _environment() -> "jinja2.Environment":
+def _environment() -> jinja2.Environment:
     import jinja2
 
     loader = jinja2.FileSystemLoader(FOLDER)

@@ -62,15 +62,15 @@ class Dossier:
     fit: Fit  # a refit has its own predictor and parts here
     record: Record
     position: int  # on the front, of the model or of the one that it is a refit of
-    origin: "Dossier | None" = None  # the model that it is a refit of
+    origin: Dossier | None = None  # the model that it is a refit of
     id: str | None = None
 
     @property
-    def as_fitted(self) -> "Dossier":
+    def as_fitted(self) -> Dossier:
         """A refit stands for its origin, whose held-out rows a saving's range needs."""
         return self.origin or self
 
-    def as_applied(self, applied: Applied) -> "Dossier":
+    def as_applied(self, applied: Applied) -> Dossier:
         if not applied.is_refitted:
             return self
         fit = Fit(applied.predictor, applied.source, applied.parts, self.fit.params)

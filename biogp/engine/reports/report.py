@@ -93,4 +93,4 @@ def _fitted_period(fit: Fit) -> str | None:
     if fit.source.recipe.clock is None:
         return None
     times = fit.source.times.take(np.flatnonzero(fit.parts != UNUSED))
-    return words.period(stamp(times.local.min()), stamp(times.local_end.max()))
+    return words.period(stamp(int(times.local.min())), stamp(int(times.local_end.max())))

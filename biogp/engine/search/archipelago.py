@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from biogp.engine.formula.tree import Formula, size
-from biogp.engine.front.judge import Candidates
+from biogp.engine.front.bench import Candidates
 from biogp.engine.front.laws import LONGEST
 from biogp.engine.front.links import Link
 from biogp.engine.front.noise import Noise

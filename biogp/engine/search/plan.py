@@ -10,7 +10,8 @@ from concurrent.futures import Executor
 
 from biogp.engine.formula.tree import Formula
 from biogp.engine.front import links
-from biogp.engine.front.judge import Candidates, Chooser, Findings, Front
+from biogp.engine.front.bench import Candidates
+from biogp.engine.front.judge import Chooser, Findings, Front
 from biogp.engine.front.laws import LAWLIKE
 from biogp.engine.front.links import IDENTITY, LOG, Link
 from biogp.engine.front.soundness import KINKS, WAVES
@@ -126,7 +127,7 @@ class Plan:
     def _may_hide_law(self, place: Place) -> bool:
         """Among many inputs, forms find one only if the island's short models are near it."""
         errors = self._archipelago.island(place).errors_by_size()
-        is_near = errors[: LONGEST + 1].min() < NEAR * errors.min()
+        is_near = bool(errors[: LONGEST + 1].min() < NEAR * errors.min())
         has_few_inputs = len(self._train.names) <= MOST_INPUTS
         return self._least_error() < BLURRED and (has_few_inputs or is_near)
 

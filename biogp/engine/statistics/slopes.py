@@ -43,7 +43,7 @@ DERIVATIVES: dict[str, tuple[Callable[..., Any], ...]] = {
 class _Node:
     formula: Formula
     value: Any  # one number, or one for each row
-    arguments: Sequence["_Node"] = ()
+    arguments: Sequence[_Node] = ()
     has_constant: bool = False
 
 

@@ -39,7 +39,7 @@ def _known_encoding(name: str) -> str:
     try:
         codec = codecs.lookup(name).name
         "1".encode(codec)  # only a codec of text allows this
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         codec = None
     if codec is None or codec in ESCAPE_CODECS:
         raise InputError(

@@ -15,7 +15,7 @@ class Call(BaseModel):
     owner: str
 
     @classmethod
-    def of(cls, scope: Scope) -> "Call":
+    def of(cls, scope: Scope) -> Call:
         """Without `Prefer`: it is the API that waits."""
         return cls(
             scheme=scope["scheme"],

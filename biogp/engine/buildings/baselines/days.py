@@ -27,7 +27,7 @@ class Days:
     row_weights: Floats
 
     @classmethod
-    def of(cls, site: Site) -> "Days":
+    def of(cls, site: Site) -> Days:
         number, of_row = np.unique(site.times.local // DAY, return_inverse=True)
         return cls(number, of_row, site.rows.weights)
 

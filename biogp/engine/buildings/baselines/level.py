@@ -80,7 +80,7 @@ def find_level(days: Days, actual: Floats, usual: Floats, effects: Floats, trust
     if len(days) < FEWEST_BESIDE_SEASONS and usual.std() > STRONG_SEASONS * abs(usual.mean()):
         return Level()
     evidence = evidence_of(days, actual, usual, effects, trust)
-    level, kept = find_steps(evidence, MOST_STEPS, actual.min() < 0)
+    level, kept = find_steps(evidence, MOST_STEPS, bool(actual.min() < 0))
     sizes = [size * share for size, share in zip(level.sizes, kept, strict=True)]
     return replace(level, sizes=sizes)
 

@@ -54,7 +54,7 @@ class Spell(BaseModel):
 
     @property
     def dates(self) -> str:
-        first, last = self.start[:10], str(np.datetime64(self.end) - 1)[:10]
+        first, last = self.start[:10], str(np.datetime64(self.end) - np.timedelta64(1, "s"))[:10]
         return first if first == last else f"{first} to {last}"
 
 

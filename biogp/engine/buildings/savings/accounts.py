@@ -14,6 +14,7 @@ from biogp.engine.common.problems import InputError, counted
 from biogp.engine.inputs.source import numbers
 from biogp.engine.params.durations import spelt
 from biogp.engine.tables.time import zones
+from biogp.engine.tables.time.clocks import ONE_MONTH
 from biogp.engine.tables.time.zones import DAY, HOUR
 
 ALL = slice(None)
@@ -39,7 +40,9 @@ class Accounts:
         sorted_starts, sorted_ends = np.maximum.accumulate(starts), np.maximum.accumulate(ends)
         months = []
         for month in _months_of(starts, ends):
-            first, stop = np.array([month, month + 1]).astype("datetime64[s]").astype(np.int64)
+            first, stop = (
+                np.array([month, month + ONE_MONTH]).astype("datetime64[s]").astype(np.int64)
+            )
             rows = slice(sorted_ends.searchsorted(first, "right"), sorted_starts.searchsorted(stop))
             inside = np.minimum(sorted_ends[rows], stop) - np.maximum(sorted_starts[rows], first)
             if len(inside):
@@ -97,7 +100,7 @@ def _months_of(starts: Integers, ends: Integers) -> list[np.datetime64]:
         each.astype("datetime64[s]").astype("datetime64[M]") for each in (starts, ends - 1)
     )
     longer = np.flatnonzero(lasts > firsts)
-    later = [np.arange(firsts[row], lasts[row]) + 1 for row in longer]
+    later = [np.arange(firsts[row], lasts[row]) + ONE_MONTH for row in longer]
     return list(np.unique(np.concatenate([firsts, *later])))
 
 

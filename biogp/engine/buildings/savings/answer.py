@@ -35,7 +35,7 @@ class Totals(Answer):
     high: float
 
     @staticmethod
-    def of(predicted: float, actual: float, margin: float) -> "Totals":
+    def of(predicted: float, actual: float, margin: float) -> Totals:
         avoided = predicted - actual
         return Totals(
             predicted=predicted,

@@ -27,7 +27,7 @@ def find_events(baseline: Applied, ledger: Ledger) -> list[Event]:
     design = baseline.design(ledger.source.rows(ledger.places, baseline.variables))
     effects = design.T * ledger.scale / lengths
     evidence = evidence_of(days, actual, usual, effects, days.trust(actual - usual))
-    level = find_steps(evidence, MOST_EVENTS, actual.min() < 0)[0]
+    level = find_steps(evidence, MOST_EVENTS, bool(actual.min() < 0))[0]
     last_level = level.removed(number, evidence.actual).mean() if level.is_share else 1
     use, events = np.abs(evidence.usual).mean(), []
     for day, size in sorted(zip(level.dates, level.sizes, strict=True)):

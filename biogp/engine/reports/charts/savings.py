@@ -12,6 +12,7 @@ from biogp.engine.reports import words
 from biogp.engine.reports.charts import spec
 from biogp.engine.reports.charts.spec import BLUE, GREEN, GREY, INK, ORANGE, Json, Plot, axis, layer
 from biogp.engine.reports.record import Case
+from biogp.engine.tables.time.clocks import ONE_MONTH
 from biogp.engine.tables.time.readings import Fault
 from biogp.engine.tables.time.zones import DAY, WEEK
 
@@ -105,7 +106,7 @@ def by_month(savings: Savings) -> Plot:
     drawn = {"month", "avoided", "low", "high"}
     months = pl.DataFrame([month.model_dump(include=drawn) for month in savings.months])
     first, last = np.datetime64(months["month"][0]), np.datetime64(months["month"][-1])
-    calendar = np.arange(first, last + 1).astype(str).tolist()
+    calendar = np.arange(first, last + ONE_MONTH).astype(str).tolist()
     # A month with no row that counts shows as a gap, unless the gaps would crowd out the rest.
     shown = calendar if len(calendar) <= 2 * len(months) else months["month"].to_list()
     labels = {each: words.month(each) for each in shown}

@@ -125,7 +125,7 @@ class Fitter:
         negligible = max(DIGITS_OF_ERROR * np.linalg.norm(residuals), DIGITS_OF_SPREAD * spread)
         numbers = self._desk.numbers[self._desk.free[: len(slopes)]]
         tolerances = np.fmin(negligible / np.linalg.norm(slopes, axis=1), np.abs(numbers))
-        short = list(map(shortest, numbers.tolist(), tolerances.tolist()))
+        short = list(map(shortest, numbers.tolist(), tolerances.tolist(), strict=True))
         return with_numbers(form.formula, short[::-1])
 
     def _lay_out(self, formula: Formula) -> tuple[list[int], list[float]]:

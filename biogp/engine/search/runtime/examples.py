@@ -3,6 +3,7 @@
 from typing import Annotated, Any, get_args, get_origin
 
 import numpy as np
+from numpy.typing import NDArray
 
 from biogp.engine.search.runtime.records import Array, Matrix, Record
 
@@ -21,8 +22,8 @@ def example(hint: Any) -> Any:
         return item.zeros(1) if issubclass(item, Record) else np.zeros(1, item)
     if origin is Matrix:
         return np.zeros((1, 1), *arguments)
-    if origin is np.ndarray:
-        return np.zeros(1, *get_args(arguments[1]))
+    if origin is NDArray:
+        return np.zeros(1, *arguments)
     if issubclass(hint, Record):
         return hint.zero()
     if issubclass(hint, tuple):

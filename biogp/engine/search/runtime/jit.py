@@ -8,7 +8,7 @@ entry is optimised once, as a whole. All use of numba's internals is in this fil
 import functools
 import inspect
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 from llvmlite.binding import Linkage, create_pass_builder, create_pipeline_tuning_options
@@ -25,9 +25,6 @@ from numba.extending import intrinsic, lower_builtin, type_callable
 from biogp.engine.search.runtime import cache
 from biogp.engine.search.runtime.examples import example
 from biogp.engine.search.runtime.records import Array
-
-F = TypeVar("F", bound=Callable[..., Any])
-Result = TypeVar("Result")
 
 # LLVM would use only half of AVX-512's registers. Other processors are not affected.
 WIDEST_VECTORS = '"prefer-vector-width"="512"'
@@ -148,7 +145,7 @@ def _translate(function: Callable[..., Any], arguments: tuple[Any, ...], is_inli
     )
 
 
-def _register(function: F, is_inlined: bool) -> F:
+def _register[F: Callable[..., Any]](function: F, is_inlined: bool) -> F:
     """Teach numba to call a function, which is translated once for each set of argument types."""
     _check_digested(function)
     translated = functools.cache(functools.partial(_translate, function, is_inlined=is_inlined))
@@ -167,17 +164,17 @@ def _register(function: F, is_inlined: bool) -> F:
     return function
 
 
-def kernel(function: F) -> F:
+def kernel[F: Callable[..., Any]](function: F) -> F:
     """Compile a function into the kernels that call it. They must give all its arguments."""
     return _register(function, is_inlined=False)
 
 
-def inlined(function: F) -> F:
+def inlined[F: Callable[..., Any]](function: F) -> F:
     """Compile a function into the body of each loop that calls it, so that the loop vectorises."""
     return _register(function, is_inlined=True)
 
 
-def entry(function: F) -> F:
+def entry[F: Callable[..., Any]](function: F) -> F:
     """Compile a function that Python calls, and keep it on disk."""
     _check_digested(function)
     if function.__name__ in ENTRIES:
@@ -218,7 +215,9 @@ def load(name: str) -> bool:
     return cached is not None
 
 
-def switch(kernels: Sequence[Callable[..., Result]]) -> Callable[[int, tuple[Any, ...]], Result]:
+def switch[Result](
+    kernels: Sequence[Callable[..., Result]],
+) -> Callable[[int, tuple[Any, ...]], Result]:
     """A compiled `kernels[index](*arguments)`, for kernels of one signature."""
 
     def typer(typing: Any, index: Any, arguments: Any) -> Any:

@@ -17,7 +17,6 @@ from typing import (
     Protocol,
     Self,
     SupportsIndex,
-    TypeVar,
     get_args,
     get_origin,
     overload,
@@ -26,21 +25,19 @@ from typing import (
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-T = TypeVar("T")
-
 if TYPE_CHECKING:
     _Scalar = object  # so that mypy sees a record's fields, and none of NumPy's attributes
 else:
     _Scalar = np.void
 
 
-class Array(Protocol[T]):
+class Array[T](Protocol):
     """A NumPy array of one dimension. NumPy's own types make `Any` of every item."""
 
     @overload
     def __getitem__(self, index: SupportsIndex, /) -> T: ...
     @overload
-    def __getitem__(self, index: slice, /) -> "Array[T]": ...
+    def __getitem__(self, index: slice, /) -> Array[T]: ...
     @overload
     def __setitem__(self, index: SupportsIndex, value: T, /) -> None: ...
     @overload
@@ -51,7 +48,7 @@ class Array(Protocol[T]):
     def tolist(self) -> list[T]: ...
 
 
-class Matrix(Protocol[T]):
+class Matrix[T](Protocol):
     """A NumPy array of two dimensions."""
 
     def __getitem__(self, index: tuple[SupportsIndex, SupportsIndex], /) -> T: ...

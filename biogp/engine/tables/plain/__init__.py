@@ -6,7 +6,7 @@ fields come from the models of the settings, so a new setting is a plain field a
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
@@ -26,7 +26,6 @@ from biogp.engine.tables.plain.values import one as one
 
 Plain = Mapping[str, Any]
 Whole = Strict | Mapping[str, Any] | None  # settings in one piece, such as `params`
-Params = TypeVar("Params", bound=Strict)
 
 READING = ReadOptions, JoinOptions
 FITTING = FitParams, *READING
@@ -89,7 +88,9 @@ def for_new_rows(
     return read, how
 
 
-def merged(model: type[Params], plain: Plain, whole: Whole = None, name: str = "params") -> Params:
+def merged[Params: Strict](
+    model: type[Params], plain: Plain, whole: Whole = None, name: str = "params"
+) -> Params:
     """Settings from plain fields and from `whole`, which is called `name`. Neither overrides."""
     refuse_unknown(plain, fields(model))
     values = _as_dict(whole, name)

@@ -88,7 +88,7 @@ def classify(grid: pl.DataFrame, categories: Collection[str] = ()) -> Looks:
     for name, is_value, is_word in _kinds_by_column(grid.drop(categories)):
         if is_value[sample].any():
             is_word &= ~_are_gaps(grid[name], labels, is_word)
-        if is_value[sample].sum() >= max(is_word[sample].sum(), 1):
+        if is_value[sample].sum() >= max(int(is_word[sample].sum()), 1):
             values += is_value
             words += is_word
     # A title that begins with a number, or a header with years among its names, has more words.

@@ -33,7 +33,8 @@ def cleared(xml: bytes) -> Cleared:
         (int(cell[2]), column_number(cell[1]), cell.start(), cell.end())
         for cell in FILLED_CELL.finditer(xml)
     )
-    rows, columns, starts, ends = np.fromiter(found, np.dtype((np.int64, 4))).T
+    cells: Integers = np.fromiter(found, np.dtype((np.int64, 4)))
+    rows, columns, starts, ends = cells.T
     is_stray = _are_far(rows, FAR_ROWS) | _are_far(columns, FAR_COLUMNS)
     kept = zip([0, *ends[is_stray]], [*starts[is_stray], len(xml)], strict=True)
     strays = [FILLED_CELL.match(xml, start) for start in starts[is_stray]]

@@ -72,7 +72,7 @@ def _read_apart(raw: bytes, sheet: str | int | None, size: int) -> Any:
             timeout=BASE_SECONDS + SECONDS_PER_BYTE * size,
             check=True,
         )
-    except (subprocess.CalledProcessError, subprocess.TimeoutExpired):
+    except subprocess.CalledProcessError, subprocess.TimeoutExpired:
         raise InputError(
             "The workbook is damaged, or its cells take too much memory. Save its table as CSV."
         ) from None

@@ -17,6 +17,7 @@ import polars as pl
 from biogp.engine.common.arrays import Integers
 
 DAY = 86_400
+ONE_MONTH = np.timedelta64(1, "M")
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 # Python's dates end with the years 1 and 9999. These are a few days inside them.
 FIRST_DAY, LAST_DAY = -719_160, 2_932_890

@@ -36,13 +36,13 @@ class Log:
     is_amount: bool = False  # each value is of its own interval, so they add up
 
     @classmethod
-    def of(cls, values: pl.Series, starts: Integers, is_amount: bool = False) -> "Log":
+    def of(cls, values: pl.Series, starts: Integers, is_amount: bool = False) -> Log:
         is_missing = values.is_null().to_numpy()
         rows = np.flatnonzero(~is_missing & (zones.is_known(starts)))
         rows = rows[np.argsort(starts[rows], kind="stable")]
         return cls(values[rows], starts[rows], np.sort(starts[is_missing]), is_amount)
 
-    def earlier(self, seconds: int) -> "Log":
+    def earlier(self, seconds: int) -> Log:
         return replace(self, starts=self.starts - seconds, breaks=self.breaks - seconds)
 
     @cached_property

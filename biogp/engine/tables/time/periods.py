@@ -50,7 +50,7 @@ class Periods:
         """A period across a change of the clocks still has whole days."""
         return np.where(self.known, np.maximum(np.round((self.end - self.start) / DAY), 1), np.nan)
 
-    def take(self, rows: Integers) -> "Periods":
+    def take(self, rows: Integers) -> Periods:
         return Periods(self.start[rows], self.end[rows], self.offset[rows], self.step)
 
     def in_order(self, rows: Mask) -> Integers:
@@ -112,7 +112,7 @@ class Periods:
             found |= rows
         return found
 
-    def _last_moments(self) -> "Periods":
+    def _last_moments(self) -> Periods:
         """A day's end may be an hour off, where the clocks change."""
         return replace(self, start=self.end - 1 - HOUR * (self.step >= DAY))
 
@@ -124,7 +124,8 @@ def _seconds(local: datetime) -> int:
 def each_day(first: Integers, counts: Integers) -> Integers:
     """For each row in turn, its first day's number and those of the days that follow."""
     earlier = np.repeat(np.cumsum(counts) - counts, counts)
-    return np.repeat(first, counts) + np.arange(counts.sum()) - earlier
+    days: Integers = np.repeat(first, counts) + np.arange(counts.sum()) - earlier
+    return days
 
 
 def usual_step(instants: Integers) -> int:

@@ -47,7 +47,7 @@ class Fault(IntEnum):
 def runs(is_set: Mask) -> list[slice]:
     """Each stretch of rows in which it is set."""
     edges = np.flatnonzero(np.diff(np.r_[False, is_set, False])).tolist()
-    return list(map(slice, edges[::2], edges[1::2]))
+    return list(map(slice, edges[::2], edges[1::2], strict=True))
 
 
 def evident_faults(values: Floats, days: Integers, earlier: Floats | None = None) -> Integers:

@@ -57,7 +57,7 @@ def test_a_saving_that_fades_shows_in_the_months_and_as_an_event(office):
     found = saved(office, *files(DAYS, use))
     assert [each.low > 0 for each in found.months[:9]] == [True] * 7 + [False] * 2
     [event] = found.events
-    assert abs(np.datetime64(event.date) - np.datetime64("2024-08-01")) <= np.timedelta64(2)
+    assert abs(np.datetime64(event.date) - np.datetime64("2024-08-01")) <= np.timedelta64(2, "D")
     assert event.change == pytest.approx(SAVING, abs=0.015)
     assert saved(office).events == []
 

@@ -5,6 +5,7 @@ import numpy as np
 from biogp.engine.buildings.savings.answer import Savings
 from biogp.engine.buildings.savings.workbook.rows import ENERGY, RowsSheet, with_unit
 from biogp.engine.model.export.sheets import DATE, Column, as_days, cell_in
+from biogp.engine.tables.time.clocks import ONE_MONTH
 
 PERCENT = "0.0%"
 FIRST, STOP, PREDICTED, ACTUAL, AVOIDED, _, MARGIN = map(cell_in, range(7))
@@ -14,7 +15,8 @@ def month_columns(found: Savings, rows: RowsSheet, shares_rows: bool) -> list[Co
     """With `shares_rows`, a row of several days is shared out among months by its days."""
     months = np.array([each.month for each in found.months], "datetime64[M]")
     firsts, stops = (
-        as_days(each.astype("datetime64[s]").astype(np.int64)) for each in (months, months + 1)
+        as_days(each.astype("datetime64[s]").astype(np.int64))
+        for each in (months, months + ONE_MONTH)
     )
     total = _shared_total if shares_rows else _total
 
