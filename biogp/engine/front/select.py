@@ -19,6 +19,7 @@ OPTIMISM = 4.0
 DISCOUNT = 0.6  # on nodes beyond the default bound: whoever raises it asks for accuracy
 NOISE = 0.4  # standard errors; a smaller model this close to the best is as good
 MOST_ROWS = 30_000
+MOST_STRAYS = 0.01  # of the validation rows
 UNDEFINED = 1e12  # the loss of a row with no prediction, in variances of the target
 LEAST_FREEDOM = 1e-9  # of 1 - leverage, which is 0 on a row that a term fits alone
 
@@ -36,7 +37,7 @@ def select(
         return 0
     spread = noise.spread(train)
     if len(validation):
-        rows = validation.sample(MOST_ROWS)
+        rows = _within_reach(validation.sample(MOST_ROWS), train)
         sizes = [float(size(formula)) for formula in front]
     else:
         rows = train.sample(MOST_ROWS)
@@ -62,6 +63,18 @@ def select(
     standard_errors = (relative_losses - relative_losses[best]).std(axis=1) / np.sqrt(len(rows))
     is_as_good = scores - NOISE * standard_errors <= scores[best]
     return int(np.argmax(is_as_good))  # the first, since the front is in order of size
+
+
+def _within_reach(validation: Rows, train: Rows) -> Rows:
+    """Without a stray row whose input lies a whole range beyond those of the training rows.
+
+    No long formula predicts it, so it alone would decide. Many such rows are a fair test, and stay.
+    """
+    is_far = np.zeros(len(validation), bool)
+    for name, seen in train.inputs.items():
+        values, width = validation.inputs[name], np.ptp(seen)
+        is_far |= (values < seen.min() - width) | (values > seen.max() + width)
+    return validation.take(~is_far) if is_far.mean() <= MOST_STRAYS else validation
 
 
 def _unchecked_size(formula: Formula, inputs: int) -> float:

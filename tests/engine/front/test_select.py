@@ -70,3 +70,11 @@ def test_nodes_beyond_the_default_bound_need_to_gain_less(idle_terms, expected):
     front = [parse("x" + " + 0*max(x, 2)" * count) for count in (idle_terms, idle_terms + 7)]
     errors = [0.1, 0.1 * np.exp(-0.6 / 2)]
     assert select(front, errors, train, validation, Noise()) == expected
+
+
+@pytest.mark.parametrize(("far_rows", "terms"), [(1, CURVE), (20, LINE)])
+def test_one_row_far_beyond_the_training_rows_does_not_decide_but_many_do(far_rows, terms):
+    train, validation = rows_of("x**2", 200), rows_of("x**2", 200, seed=1)
+    validation.inputs["x"][:far_rows], validation.target[:far_rows] = 20, 76
+    front = refit(IDENTITY, [LINE, CURVE], train)
+    assert [LINE, CURVE][selected(front, train, validation)] == terms
