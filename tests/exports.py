@@ -18,7 +18,7 @@ from python_calamine import CalamineWorkbook
 
 from biogp.engine.model.export import FORMATS
 from biogp.engine.model.export.excel import Excel
-from support import WITH_SERVERS
+from support import WITH_SERVERS, needs_servers
 
 SQL_TYPES = {pl.Float64: "DOUBLE PRECISION", pl.Int64: "INTEGER", pl.String: "TEXT"}
 SQL_TYPES[pl.Datetime("us", "UTC")] = "TIMESTAMPTZ"
@@ -135,11 +135,11 @@ def needs(program):
 
 DATABASES = [
     in_sqlite,
-    pytest.param(in_postgres, marks=pytest.mark.skipif(not WITH_SERVERS, reason="needs Postgres")),
+    pytest.param(in_postgres, marks=needs_servers),
 ]
 RUNNERS = [
     in_python,
     *DATABASES,
     pytest.param(in_c, marks=needs("gcc")),
-    pytest.param(in_excel, marks=needs("soffice")),
+    pytest.param(in_excel, marks=needs_servers),
 ]

@@ -20,10 +20,11 @@ from biogp.engine.model import replay
 from biogp.engine.params.fit import FitParams
 from biogp.engine.pipeline import fit
 from buildings import FIRST_YEAR, IS_WORKDAY, NOISE, TEMP, TIME, below, fitted, lagging, weather
-from exports import all_recalculated, needs, sheets_of
+from exports import all_recalculated, sheets_of
+from support import needs_servers
 from timed import table_of
 
-pytestmark = needs("soffice")
+pytestmark = needs_servers
 ANYHOW = {"accept": get_args(CheckName)}
 HOLIDAYS = [date(year, month, 14) for year in (2023, 2024) for month in range(1, 13)]
 RETROFIT = 1 - 0.1 * (TIME.dt.year() == 2024)

@@ -10,7 +10,8 @@ from biogp.engine import Predictor
 from biogp.engine.model.export import FORMATS, workbook
 from biogp.engine.model.export.excel import Excel
 from buildings import IS_WORKDAY, NOISE, TEMP, TIME, below, fitted, lagging, weather
-from exports import needs, recalculated
+from exports import recalculated
+from support import needs_servers
 
 HOLIDAYS = [date(2023, month, 14) for month in range(2, 13)] + [date(2024, 3, 14)]
 FRAME = weather(every="3h")
@@ -65,7 +66,7 @@ def test_other_exports_take_smoothed_inputs_and_holidays_as_columns(result, run_
     np.testing.assert_allclose(run_export([(model, frame[rows])])[0], expected[rows], rtol=1e-9)
 
 
-@needs("soffice")
+@needs_servers
 def test_the_workbook_computes_them_from_times_and_weather(result, tmp_path):
     model = result.predictor()
     sheets = recalculated(workbook.write(model, result.source, result.parts), tmp_path)

@@ -14,7 +14,8 @@ from biogp.engine.model.export import cells
 from biogp.engine.model.export.book import Book
 from biogp.engine.model.export.excel import ROW
 from biogp.engine.model.export.sheets import PREVIOUS, TIME, Column
-from exports import needs, recalculated, sheets_of
+from exports import recalculated, sheets_of
+from support import needs_servers
 
 TEXTS = ["=1+1", "007", " a & b ", "<r><t>a</t></r>", "_x0041_", "a\x02b", "{} é \U0001f3e0"]
 
@@ -72,7 +73,7 @@ def test_a_formula_has_its_own_row_and_its_result_and_builds_up_over_gaps():
     }
 
 
-@needs("soffice")
+@needs_servers
 def test_any_text_stays_as_it_is(tmp_path):
     lengths = [float(len(each.encode("utf-16-le")) // 2) for each in TEXTS]
     content = content_of(Column("text", pl.Series(TEXTS)), Column("n", lengths, f"=LEN(A{ROW})"))

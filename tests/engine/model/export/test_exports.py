@@ -16,7 +16,8 @@ from biogp.engine.model.export import FORMATS, workbook
 from biogp.engine.params.fit import FitParams
 from biogp.engine.pipeline import prepare
 from biogp.engine.tables.read import read
-from exports import needs, recalculated
+from exports import recalculated
+from support import needs_servers
 
 ODD = '=it\'s "x" */ -- ??/ {0} % é\\'
 RANDOM = np.random.default_rng(0)
@@ -100,7 +101,7 @@ def test_json(models, tmp_path):
     )
 
 
-@needs("soffice")
+@needs_servers
 def test_the_workbook_recalculates_to_the_predictions(models, tmp_path):
     expression = f"{models[-1].expression} + schedule*day_cos - weekend*kind_Gas"
     model = Predictor.of(expression, TASK.source, TASK.parts)

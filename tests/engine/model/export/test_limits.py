@@ -13,7 +13,8 @@ from biogp.engine.params.fit import FitParams
 from biogp.engine.pipeline import prepare
 from biogp.engine.tables.options import ReadOptions
 from biogp.engine.tables.read import read
-from exports import DATABASES, needs, recalculated
+from exports import DATABASES, recalculated
+from support import needs_servers
 
 ROWS = 360  # enough for `hour` and `weekday`
 in_databases = pytest.mark.parametrize("run_export", DATABASES, indirect=True)
@@ -99,7 +100,7 @@ def test_excel_is_given_no_more_than_64_levels():
         workbook.write(nested(64), TASK.source, TASK.parts)
 
 
-@needs("soffice")
+@needs_servers
 def test_a_workbook_checks_more_inputs_than_one_function_takes(tmp_path):
     inputs = [f"x{index}" for index in range(260)]
     task = task_of(inputs)
