@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from biogp.engine.common.arrays import Floats
+from biogp.engine.common.arrays import Floats, Mask
 from biogp.engine.formula import terms
 from biogp.engine.formula.evaluate import batches
 from biogp.engine.formula.tree import Formula, size
@@ -37,7 +37,7 @@ def select(
         return 0
     spread = noise.spread(train)
     if len(validation):
-        rows = _within_reach(validation.sample(MOST_ROWS), train)
+        rows = validation.sample(MOST_ROWS)
         sizes = [float(size(formula)) for formula in front]
     else:
         rows = train.sample(MOST_ROWS)
@@ -45,6 +45,7 @@ def select(
     with np.errstate(all="ignore"):
         if len(validation):
             residuals = misses(rows.target, _values(front, rows), noise.is_relative)
+            residuals[:, _strays(rows, train)] *= 0  # a row with no prediction stays NaN
         else:
             residuals = np.array([leave_one_out(formula, rows, noise) for formula in front])
         squares = np.fmin((residuals / spread) ** 2, UNDEFINED)
@@ -65,16 +66,16 @@ def select(
     return int(np.argmax(is_as_good))  # the first, since the front is in order of size
 
 
-def _within_reach(validation: Rows, train: Rows) -> Rows:
-    """Without a stray row whose input lies a whole range beyond those of the training rows.
+def _strays(validation: Rows, train: Rows) -> Mask:
+    """The rows with an input that lies a whole range beyond those of the training rows.
 
-    No long formula predicts it, so it alone would decide. Many such rows are a fair test, and stay.
+    No long formula predicts one, so it alone would decide. Many are a fair test, and no strays.
     """
     is_far = np.zeros(len(validation), bool)
     for name, seen in train.inputs.items():
         values, width = validation.inputs[name], np.ptp(seen)
         is_far |= (values < seen.min() - width) | (values > seen.max() + width)
-    return validation.take(~is_far) if is_far.mean() <= MOST_STRAYS else validation
+    return is_far if is_far.mean() <= MOST_STRAYS else np.zeros_like(is_far)
 
 
 def _unchecked_size(formula: Formula, inputs: int) -> float:
