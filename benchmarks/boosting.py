@@ -33,7 +33,7 @@ def tuned_lightgbm(problem: Problem, seed: int) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, nargs="+", default=[60, 61, 62])
+    parser.add_argument("--seeds", type=int, nargs="+", default=[70, 71, 72])
     parser.add_argument("--others", action="store_true", help="the tables kept aside from tuning")
     parser.add_argument("--max-size", type=int, default=300)
     parser.add_argument("--max-seconds", type=float, default=15)

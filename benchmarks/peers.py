@@ -76,7 +76,7 @@ def run(method: str, name: str, seed: int, cache: Path | None) -> list[dict]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, nargs="+", default=[60, 61, 62])
+    parser.add_argument("--seeds", type=int, nargs="+", default=[70, 71, 72])
     parser.add_argument(
         "--cache", type=Path, help="a folder that keeps the peers' runs, for tuning"
     )

@@ -43,7 +43,7 @@ def measured(process: subprocess.Popen, path: Path, seed: int) -> dict:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("checkout", type=Path, help="of that release, after its `make run`")
-    parser.add_argument("--seeds", type=int, nargs="+", default=[60, 61, 62])
+    parser.add_argument("--seeds", type=int, nargs="+", default=[70, 71, 72])
     parser.add_argument("--others", action="store_true", help="the tables kept aside from tuning")
     given = parser.parse_args()
     runs = []

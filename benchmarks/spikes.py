@@ -40,7 +40,7 @@ def sharpest(formula: Formula, x: np.ndarray) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, nargs="+", default=[60, 61, 62])
+    parser.add_argument("--seeds", type=int, nargs="+", default=[70, 71, 72])
     parser.add_argument("names", nargs="*", help="by default, every table")
     given = parser.parse_args()
     warm_up()

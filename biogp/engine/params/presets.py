@@ -15,7 +15,7 @@ SMALL_SIZE = 10
 SEARCH_ROWS = 16_384  # larger tables are searched on a sample, and refitted on every row
 # The default budget is WORK / (rows + OVERHEAD_ROWS) evaluations, which takes about as long on any
 # table: an evaluation costs a pass over the rows, and other work worth that many rows.
-WORK, OVERHEAD_ROWS = 1.6e9, 1500
+WORK, OVERHEAD_ROWS = 1.4e9, 1500
 EVALUATIONS_A_ROW = 10_000  # on a few rows, more would only find more chance fits
 LAW_BUDGET = 30_000  # evaluations, below which no forms are searched
 FEWEST_EVALUATIONS = 600_000  # to find a law

@@ -12,7 +12,7 @@ def resolved(rows=1000, *suited, **params):
 
 def test_the_default_budget_follows_the_rows():
     budgets = [resolved(rows).max_evaluations for rows in (20, 1000, 10**5, 10**6)]
-    assert budgets == [600_000, 640_000, 90_000, 90_000]
+    assert budgets == [600_000, 560_000, 80_000, 80_000]
 
 
 @pytest.mark.parametrize("preset", ["default", "paper"])
