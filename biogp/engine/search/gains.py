@@ -9,8 +9,8 @@ from biogp.engine.inputs.rows import Rows
 from biogp.engine.params.presets import OVERHEAD_ROWS
 
 # A search gains in steps, each about as late again as the last. So it has stopped gaining once all
-# but the first sixth of its attempts have lowered its error by only a few percent.
-LOOK_BACK, LEAST_GAIN = 6, 0.045
+# but the first eighth of its attempts have lowered its error by only a few percent.
+LOOK_BACK, LEAST_GAIN = 8, 0.045
 # A long formula may rest on a plateau early. So the fewest attempts go with the size that is now
 # best, and with what an attempt costs: WORK_A_NODE / (rows + OVERHEAD_ROWS) for each node.
 WORK_A_NODE, FEWEST_NODES = 1.8e6, 12

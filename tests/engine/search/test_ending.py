@@ -29,9 +29,9 @@ def test_a_search_goes_on_while_it_gains():
     assert end_of(lambda attempts: attempts**-0.05) is None
 
 
-def test_it_ends_at_six_times_the_attempts_of_its_last_gain():
-    assert end_of(lambda attempts: 2 if attempts < 8_000 else 1) == pytest.approx(48_000, rel=0.1)
-    assert end_of(lambda attempts: 2 if attempts < 40_000 else 1) == pytest.approx(240_000, rel=0.1)
+def test_it_ends_at_eight_times_the_attempts_of_its_last_gain():
+    assert end_of(lambda attempts: 2 if attempts < 6_000 else 1) == pytest.approx(48_000, rel=0.1)
+    assert end_of(lambda attempts: 2 if attempts < 30_000 else 1) == pytest.approx(240_000, rel=0.1)
 
 
 def test_what_only_catches_up_with_a_known_formula_is_no_gain():
