@@ -25,6 +25,7 @@ CURVED, RELATIVE = 6, 3
 # A rival is clearly better by this share of the squared error, and by so many standard errors in
 # its mean gain or in the ranks of its gains.
 CLEAR_GAIN, CLEAR_DOUBT, CLEAR_RANK = 0.1, 2.0, 2.5
+FAR_CLOSER = 0.25  # of a law's squared error; a rival with so little leaves less to doubt
 
 
 class Law(NamedTuple):
@@ -77,6 +78,8 @@ def _is_beaten(law: Law, rival: Law, held_out: Rows) -> bool:
     if law.is_relative and len(held_out):  # what a rival that minds the large rows is best at
         sizes = np.abs(held_out.target)
         larger = held_out.take(sizes >= np.median(sizes))
+        if _is_far_closer(rival.formula, law.formula, larger):
+            return True
         if _is_clearly_better(rival.formula, law.formula, noise, larger):
             return True
     return _is_clearly_better(rival.formula, law.formula, noise, held_out)
@@ -100,6 +103,12 @@ def _is_clearly_better(rival: Formula, law: Formula, noise: Noise, rows: Rows) -
     doubt = gains.std(ddof=1) / np.sqrt(len(rows))
     is_sure = gains.mean() > CLEAR_DOUBT * doubt or _signed_rank(gains) > CLEAR_RANK
     return bool(is_sure and gains.mean() > CLEAR_GAIN * own.mean())
+
+
+def _is_far_closer(rival: Formula, law: Formula, rows: Rows) -> bool:
+    """In the target's own units."""
+    own, theirs = (_losses(each, Noise(), rows) for each in (law, rival))
+    return bool(theirs.sum() < FAR_CLOSER * own.sum() and _signed_rank(own - theirs) > CLEAR_DOUBT)
 
 
 def _signed_rank(gains: Floats) -> float:

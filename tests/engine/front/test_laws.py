@@ -30,3 +30,12 @@ def test_a_law_loses_to_a_rival_that_is_better_on_most_rows_and_far_better_on_on
 @pytest.mark.parametrize("seed", range(5))
 def test_a_true_law_stands_against_a_rival_that_is_only_as_good(seed):
     assert chosen("3*x", "3*x + 0.01*sin(2*x)", seed) == LAW
+
+
+def test_a_relative_law_loses_to_a_rival_that_is_far_closer_on_the_large_rows():
+    """By ratios the rival is the worse, since it misses the middling rows by a large share."""
+    truth = "exp(x)*(1 + 0.1*sin(5*x))"
+    law, rival = Law(parse("exp(x)"), True), Law(parse(f"{truth} + 80"), False)
+    train, validation = rows_of(truth, 0, 60), rows_of(truth, 1, 60)
+    assert supported([law], lambda _: True, rival, train, validation) is None
+    assert supported([law], lambda _: True, law, train, validation) == law
