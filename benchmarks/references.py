@@ -4,6 +4,7 @@ import logging
 import re
 import time
 import warnings
+from unittest.mock import patch
 
 import numpy as np
 import polars as pl
@@ -43,7 +44,7 @@ def opendsm(fitted: pl.DataFrame, later: pl.DataFrame) -> tuple[np.ndarray, floa
     columns = ["temperature", "observed", *(["ghi"] if kind == "Hourly" else [])]
     before, after = _for_opendsm(fitted)[columns], _for_opendsm(later)[columns]
     logging.disable(logging.WARNING)
-    with warnings.catch_warnings(action="ignore"):
+    with warnings.catch_warnings(action="ignore"), patch("numpy.linalg.eig", _real_eig):
         try:
             start = time.process_time()
             baseline = getattr(eemeter, f"{kind}BaselineData")(before, True)
@@ -55,6 +56,11 @@ def opendsm(fitted: pl.DataFrame, later: pl.DataFrame) -> tuple[np.ndarray, floa
             return np.full(len(later), np.nan), np.nan
     on_our_rows = predicted.tz_localize(None).reindex(later["time"].to_numpy())
     return on_our_rows.interpolate().to_numpy(), seconds
+
+
+def _real_eig(matrix: np.ndarray, eig=np.linalg.eig) -> tuple[np.ndarray, ...]:
+    """OpenDSM expects real numbers, where NumPy now gives complex ones with no imaginary part."""
+    return tuple(map(np.real_if_close, eig(matrix)))
 
 
 def _for_opendsm(frame: pl.DataFrame):
