@@ -25,6 +25,7 @@ pins: $(BIN)/uv
 
 # uv installs in seconds what takes pip a minute.
 $(BIN)/uv:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 14) or sys.exit("biogp needs Python 3.14 or later.")'
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet uv
 
