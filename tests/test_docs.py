@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from support import BIOGP, ROOT, WITH_SERVERS, Deployment
+from support import BIOGP, ROOT, Deployment, needs_servers
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"^```(sh|python)\n(.*?)^```", re.M | re.S)
@@ -28,7 +28,7 @@ def server(tmp_path_factory):
         yield running
 
 
-@pytest.mark.skipif(not WITH_SERVERS, reason="set BIOGP_TEST_SERVERS for the long tests")
+@needs_servers
 @pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
 def test_a_pages_examples_run(page, server, tmp_path):
     script = "".join(

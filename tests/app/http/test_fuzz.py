@@ -3,9 +3,7 @@
 import subprocess
 from pathlib import Path
 
-import pytest
-
-from support import BIOGP, WITH_SERVERS, Deployment
+from support import BIOGP, Deployment, needs_servers
 
 CONFIG = """
 [parameters]
@@ -22,7 +20,7 @@ parameters = {{ id = "{dataset}" }}
 """
 
 
-@pytest.mark.skipif(not WITH_SERVERS, reason="set BIOGP_TEST_SERVERS for the long tests")
+@needs_servers
 def test_no_generated_request_breaks_the_server(servers, tmp_path):
     with Deployment(tmp_path, processes=1, **servers) as deployment:
         job = deployment.client.fit().json()

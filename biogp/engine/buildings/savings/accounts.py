@@ -40,9 +40,7 @@ class Accounts:
         sorted_starts, sorted_ends = np.maximum.accumulate(starts), np.maximum.accumulate(ends)
         months = []
         for month in _months_of(starts, ends):
-            first, stop = (
-                np.array([month, month + ONE_MONTH]).astype("datetime64[s]").astype(np.int64)
-            )
+            first, stop = np.array([month, month + ONE_MONTH], "datetime64[s]").astype(np.int64)
             rows = slice(sorted_ends.searchsorted(first, "right"), sorted_starts.searchsorted(stop))
             inside = np.minimum(sorted_ends[rows], stop) - np.maximum(sorted_starts[rows], first)
             if len(inside):

@@ -6,9 +6,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
-import pytest
-
-from support import ROOT, WITH_SERVERS
+from support import ROOT, needs_servers
 
 FITS = """
 import json
@@ -31,7 +29,7 @@ def fits_in_a_new_process(cache):
     return json.loads(subprocess.check_output(command, env=environment, cwd=ROOT / "tests"))
 
 
-@pytest.mark.skipif(not WITH_SERVERS, reason="set BIOGP_TEST_SERVERS for the long tests")
+@needs_servers
 def test_a_seed_gives_the_same_fits_from_an_empty_a_full_and_a_half_filled_cache(tmp_path):
     with ThreadPoolExecutor() as threads:  # one compiles, and the other waits for it
         compiled, beside = threads.map(fits_in_a_new_process, [tmp_path, tmp_path])
